@@ -1,8 +1,11 @@
 /* The program's own affinity calls. A mask that it sets is its own from then on. When it asks from serial
  * code it is sizing a pool or a team, and is told the job's mask. Inside a parallel region it is checking
  * where a thread runs, and is told the truth; but not the OpenMP runtime, for omp_get_num_procs. */
+#include "affinity.h"
+
 #include "next.h"
 
+#include "os/vm.h"
 #include "runtime/binding_pins.h"
 #include "runtime/binding_teams.h"
 
@@ -18,15 +21,26 @@ static struct pf_pin_target by_id(pid_t tid)
 
 static void after_get(struct pf_pin_target target, size_t size, cpu_set_t *mask, const void *caller)
 {
-    if (pf_pin_program_asked(target, pf_team_at_work(), caller))
-        memcpy(mask, pf_pins_job_mask(), pf_min(size, sizeof(struct pf_cpuset)));
+    struct pf_cpuset shown;
+    if (pf_pin_program_asked(target, pf_team_at_work(), caller, &shown))
+        memcpy(mask, &shown, pf_min(size, sizeof shown));
 }
 
-static void after_set(struct pf_pin_target target, size_t size, const cpu_set_t *mask)
+/* It comes before the program's own call, or the new mask could be taken for one from outside. */
+static bool set_listed(struct pf_pin_target target, size_t size, const cpu_set_t *mask)
 {
     struct pf_cpuset chosen = {0};
-    memcpy(&chosen, mask, pf_min(size, sizeof chosen));
-    pf_pin_program_set(target, &chosen);
+    size = pf_min(size, sizeof chosen);
+    if (!size || !pf_vm_is_readable(mask, size))
+        return false;
+    memcpy(&chosen, mask, size);
+    return pf_pin_program_sets(target, &chosen) == 0;
+}
+
+/* libomp resets masks this way, which is no choice of the program's. */
+bool pf_affinity_set_raw(pid_t tid, size_t size, const cpu_set_t *mask, const void *caller)
+{
+    return pf_openmp_family_at(caller) == PF_OPENMP_NONE && set_listed(by_id(tid), size, mask);
 }
 
 PF_EXPORT int sched_getaffinity(pid_t tid, size_t size, cpu_set_t *mask)
@@ -47,16 +61,12 @@ PF_EXPORT int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *m
 
 PF_EXPORT int sched_setaffinity(pid_t tid, size_t size, const cpu_set_t *mask)
 {
-    int result = PF_NEXT(sched_setaffinity)(tid, size, mask);
-    if (result == 0)
-        after_set(by_id(tid), size, mask);
-    return result;
+    set_listed(by_id(tid), size, mask);
+    return PF_NEXT(sched_setaffinity)(tid, size, mask);
 }
 
 PF_EXPORT int pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t *mask)
 {
-    int error = PF_NEXT(pthread_setaffinity_np)(thread, size, mask);
-    if (!error)
-        after_set((struct pf_pin_target){.handle = thread}, size, mask);
-    return error;
+    set_listed((struct pf_pin_target){.handle = thread}, size, mask);
+    return PF_NEXT(pthread_setaffinity_np)(thread, size, mask);
 }

@@ -1,6 +1,7 @@
 #include "allocator.h"
 
 #include "heap/heap.h"
+#include "libc_symbols.h"
 #include "next.h"
 #include "os/modules.h"
 #include "runtime/job.h"
@@ -20,7 +21,7 @@ int __libc_mallopt(int parameter, int value);
 /* glibc sets its heap up at its first call, with no lock, since starting a thread would have made one. Behind
  * ours, two threads may be first at once, as in malloc_trim. This call changes no setting and maps nothing.
  */
-void pf_allocator_wake_glibc(void)
+static void wake_glibc(void)
 {
     int saved = errno;
     __libc_mallopt(0, 0);
@@ -29,22 +30,50 @@ void pf_allocator_wake_glibc(void)
 
 /* A library that the program links is its own choice, and it may hand blocks to that library's other
  * functions. Among preloads, the first to define malloc serves it, as the user has ordered them. */
-void pf_allocator_choose(char *const *envp)
+static void choose(char *const *envp)
 {
     const char *next = pf_module_path_at((const void *)PF_NEXT(malloc));
     const char *preloads = pf_env_get(envp, "LD_PRELOAD");
-    if (next[0] && next != pf_module_path_at(gnu_get_libc_version()) &&
+    if (next[0] && next != pf_module_path_at(gnu_get_libc_version) &&
         !(preloads && strstr(preloads, pf_base_name(next))))
         other_allocator = next;
     pf_allocator_passes_on = other_allocator || !pf_runtime_wish(PF_REGION_HEAP);
 }
 
+void pf_allocator_leave_to_glibc(const char *cause)
+{
+    if (pf_allocator_passes_on)
+        return;
+    pf_allocator_passes_on = true;
+    if (!pf_heap_has_grown())
+        pf_runtime_leave_region(PF_REGION_HEAP);
+    pf_note(PF_NOTE_INFO, "glibc-heap",
+            "%s, so the heap is left to glibc. The other regions are not affected", cause);
+}
+
+static bool is_set(char *const *envp, const char *name)
+{
+    const char *value = pf_env_get(envp, name);
+    return value && *value && strcmp(value, "0") != 0;
+}
+
+void pf_allocator_start(char *const *envp)
+{
+    wake_glibc();
+    choose(envp);
+    pf_allocator_read_tunables(envp);
+    if (is_set(envp, "MALLOC_PERTURB_"))
+        pf_allocator_leave_to_glibc("MALLOC_PERTURB_ is set");
+    if (pf_runtime_active() && !pf_libc_symbols_redirect())
+        pf_allocator_leave_to_glibc("a security policy forbids changes to libc's symbols");
+}
+
 /* A malloc that comes before ours may be a profiler that passes calls on, so only a block can tell. */
 static const char *allocator_in_front(void)
 {
-    void *(*first_malloc)(size_t) = (void *(*)(size_t))dlsym(RTLD_DEFAULT, "malloc");
+    void *(*first_malloc)(size_t) = pf_global_symbol("malloc");
     const char *path = pf_module_path_at((const void *)first_malloc);
-    if (!first_malloc || path == pf_module_path_at(&other_allocator))
+    if (!first_malloc || path == pf_module_path_at(choose))
         return NULL;
     void *block = first_malloc(1);
     bool ours = !block || pf_heap_owns(block);

@@ -4,13 +4,18 @@
 #include <errno.h>
 #include <stdbool.h>
 
-/* Set once, by the shim's constructor. Blocks from before then stay ours. */
+/* It is never cleared. Blocks from before it was set stay ours. */
 extern __attribute__((visibility("hidden"))) bool pf_allocator_passes_on;
 
 /* Steps that follow pf_runtime_start and come before pf_runtime_before_main. */
-void pf_allocator_wake_glibc(void);
-void pf_allocator_choose(char *const *envp);
+void pf_allocator_start(char *const *envp);
 void pf_allocator_verify(void);
+
+/* Passes new allocations on from now on, and has the summary give the `cause`. */
+void pf_allocator_leave_to_glibc(const char *cause);
+
+/* Takes over what glibc's variables say of trimming. */
+void pf_allocator_read_tunables(char *const *envp);
 
 static inline void *pf_or_enomem(void *block)
 {

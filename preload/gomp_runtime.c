@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The objects whose regions this thread started last. */
 enum { REMEMBERED = 8 };
@@ -25,63 +26,79 @@ void pf_gomp_forget_users(void)
     closes++;
 }
 
-/* The runtime that dlsym finds from `handle`, or NULL. It never finds the shim's own entry points. */
-static const struct pf_gomp_runtime *load(void *handle)
+static bool is_runtime(const struct pf_module *object)
 {
-    struct pf_gomp_runtime found = {.thread_num = dlsym(handle, "omp_get_thread_num"),
-                                    .num_threads = dlsym(handle, "omp_get_num_threads"),
-                                    .max_threads = dlsym(handle, "omp_get_max_threads"),
-                                    .is_global = handle == RTLD_NEXT};
-#define LOOK_UP(name) found.name = dlsym(handle, "GOMP_" #name);
+    return pf_module_symbol(object, "GOMP_parallel_end") && pf_module_symbol(object, "omp_get_thread_num");
+}
+
+/* In the global scope, a profiler may wrap some of the runtime's functions. */
+static void *function_of(const struct pf_gomp_runtime *runtime, const char *name)
+{
+    return runtime->is_global ? pf_next_symbol(name) : pf_module_symbol(&runtime->object, name);
+}
+
+static const struct pf_gomp_runtime *describe(const struct pf_module *object, bool is_global)
+{
+    struct pf_gomp_runtime found;
+    memset(&found, 0, sizeof found);
+    found.object = *object;
+    found.is_global = is_global;
+    found.thread_num = function_of(&found, "omp_get_thread_num");
+    found.num_threads = function_of(&found, "omp_get_num_threads");
+    found.max_threads = function_of(&found, "omp_get_max_threads");
+#define LOOK_UP(name) found.name = function_of(&found, "GOMP_" #name);
     PF_GOMP_ENTRIES(LOOK_UP)
-    if (!found.parallel_end || !found.thread_num || !found.num_threads || !found.max_threads)
-        return NULL;
-    pf_module_at(found.thread_num, &found.object);
+    found.passes = !pf_runtime_active() || pf_module_symbol(object, "__kmpc_fork_call");
     for (const struct pf_gomp_runtime *known = runtimes; known; known = known->next)
-        if (known->parallel_end == found.parallel_end && known->is_global == found.is_global)
+        if (memcmp(known, &found, offsetof(struct pf_gomp_runtime, next)) == 0)
             return known;
-    /* This reference keeps the runtime loaded, and so the pointers valid. */
-    void *own_handle = dlopen(found.object.path, RTLD_LAZY | RTLD_NOLOAD);
-    found.passes = !pf_runtime_active() || (own_handle && dlsym(own_handle, "__kmpc_fork_call"));
+
     struct pf_gomp_runtime *runtime = malloc(sizeof *runtime);
     if (!runtime)
         pf_die("out of memory while starting an OpenMP team");
-    *runtime = found;
+    memcpy(runtime, &found, sizeof found);
     runtime->next = runtimes;
     while (!atomic_compare_exchange_weak(&runtimes, &runtime->next, runtime))
         ;
     return runtime;
 }
 
-/* The runtime among an object and the libraries that it needs. */
-static const struct pf_gomp_runtime *load_from(const struct pf_module *object)
+/* In rising order of weight. What the object has bound already decides, for the global scope may have gained
+ * another runtime since. If it has bound nothing yet, the loader's order does. Generated code is in no
+ * object, and has to make do with any. */
+enum tie { NO_RUNTIME, LOADED, NEEDED, GLOBAL, BOUND };
+
+struct search {
+    const struct pf_module *user;
+    const void *import;
+    struct pf_module best;
+    enum tie tie;
+    const void *first_global; /* its dynamic section */
+};
+
+static bool consider(const struct pf_module *object, void *context)
 {
-    void *handle = dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD);
-    const struct pf_gomp_runtime *runtime = handle ? load(handle) : NULL;
-    if (handle)
-        PF_NEXT(dlclose)(handle);
-    return runtime;
+    struct search *search = context;
+    if (!is_runtime(object))
+        return true;
+    if (!search->first_global && pf_module_is_global(object))
+        search->first_global = object->dynamic;
+    enum tie tie = pf_module_holds(object, search->import)   ? BOUND
+                   : search->first_global == object->dynamic ? GLOBAL
+                   : pf_module_needs(search->user, object)   ? NEEDED
+                                                             : LOADED;
+    if (tie > search->tie) {
+        search->best = *object;
+        search->tie = tie;
+    }
+    return tie != BOUND;
 }
 
-/* What the object has bound already decides, for the global scope may have gained another runtime since. If
- * it has bound nothing yet, the dynamic linker's order does: the global scope, then the object's own. */
 static const struct pf_gomp_runtime *find(const struct pf_module *user)
 {
-    const char *name = NULL;
-    void *import = pf_module_openmp_import(user, &name);
-    for (const struct pf_gomp_runtime *known = runtimes; known; known = known->next)
-        if (import ? pf_module_holds(&known->object, import) : known->is_global)
-            return known;
-    const struct pf_gomp_runtime *runtime = NULL;
-    struct pf_module provider;
-    if (import && dlsym(RTLD_NEXT, name) != import && pf_module_at(import, &provider))
-        runtime = load_from(&provider);
-    if (!runtime)
-        runtime = load(RTLD_NEXT);
-    if (!runtime)
-        runtime = load_from(user);
-    dlerror();
-    return runtime;
+    struct search search = {.user = user, .import = pf_module_openmp_import(user)};
+    pf_modules_each(consider, &search);
+    return search.tie ? describe(&search.best, search.first_global == search.best.dynamic) : NULL;
 }
 
 __attribute__((noinline)) static const struct pf_gomp_runtime *find_and_remember(const void *body,
@@ -91,13 +108,14 @@ __attribute__((noinline)) static const struct pf_gomp_runtime *find_and_remember
     struct pf_module user;
     pf_module_at(body, &user);
     const struct pf_gomp_runtime *runtime = find(&user);
-    /* Generated code is in no object, and has to make do with any runtime. */
-    if (!runtime && !(runtime = runtimes))
+    if (!runtime)
         pf_die("%s starts an OpenMP team, but no OpenMP runtime is loaded",
                user.path[0] ? user.path : "the program");
     if (memory.closes != now)
         memory = (__typeof__(memory)){.closes = now};
-    memory.users[memory.oldest++ % REMEMBERED] = (struct user){user.start, user.end - user.start, runtime};
+    memory.users[memory.oldest++ % REMEMBERED] =
+        user.end ? (struct user){user.start, user.end - user.start, runtime}
+                 : (struct user){(uintptr_t)body, 1, runtime};
     errno = saved;
     return runtime;
 }

@@ -19,7 +19,7 @@
 
 #define PF_GOMP_POINTER(name) void *(name);
 
-/* Lives as long as the process. */
+/* It is never freed, but is good only while the runtime is loaded. */
 struct pf_gomp_runtime {
     PF_GOMP_ENTRIES(PF_GOMP_POINTER) /* NULL where an older runtime lacks one */
     int (*thread_num)(void), (*num_threads)(void), (*max_threads)(void);

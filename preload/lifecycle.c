@@ -5,9 +5,14 @@
 #include "next.h"
 #include "pages/usage.h"
 #include "runtime/api.h"
+#include "runtime/job.h"
+#include "runtime/probe.h"
 #include "runtime/runtime.h"
+#include "runtime/streams.h"
 #include "sample/profiler.h"
+#include "step_aside.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -15,12 +20,50 @@
 
 const struct pf_api *const pf_preloaded_api = &pf_own_api;
 
+int __cxa_atexit(void (*handler)(void *), void *argument, void *object);
+int __cxa_thread_atexit_impl(void (*handler)(void *), void *argument, void *object);
+
+static bool has_started;
+
+static void finish(void *unused)
+{
+    (void)unused;
+    pf_runtime_finish(false);
+}
+
+/* Its handler is the first to be registered, and so runs after all others and all destructors. */
 __attribute__((constructor)) static void start(int argc, char **argv, char **envp)
 {
     (void)argc;
+    pf_modules_start();
+    if (pf_step_aside(argv, envp)) {
+        pf_allocator_passes_on = true;
+        return;
+    }
     pf_runtime_start(argv, envp);
-    pf_allocator_wake_glibc();
-    pf_allocator_choose(envp);
+    pf_allocator_start(envp);
+    __cxa_atexit(finish, NULL, NULL);
+    has_started = true;
+}
+
+/* The entry point of the shim's file, when the loader runs it as a program. No constructor of ours has run.
+ */
+_Noreturn void pf_run_as_probe(void);
+
+#ifdef __x86_64__
+__attribute__((force_align_arg_pointer))
+#endif
+void pf_run_as_probe(void)
+{
+    pf_allocator_passes_on = true;
+    for (int status = pf_probe_serve();;)
+        syscall(SYS_exit_group, status);
+}
+
+static void hold_streams(void *unused)
+{
+    (void)unused;
+    pf_streams_hold();
 }
 
 /* Its arguments differ between architectures, but are never more than seven, and none is looked at here. */
@@ -29,8 +72,13 @@ PF_EXPORT int __libc_start_main(void *a, void *b, void *c, void *d, void *e, voi
 int __libc_start_main(void *a, void *b, void *c, void *d, void *e, void *f, void *g)
 {
     int saved = errno;
-    pf_allocator_verify();
-    pf_runtime_before_main();
+    if (has_started) {
+        pf_allocator_verify();
+        pf_runtime_before_main();
+    }
+    /* exit runs these before any other handler. */
+    if (pf_job()->head)
+        __cxa_thread_atexit_impl(hold_streams, NULL, &has_started);
     errno = saved;
     return PF_NEXT(__libc_start_main)(a, b, c, d, e, f, g);
 }
@@ -49,17 +97,14 @@ PF_EXPORT int dlclose(void *handle)
     if (pf_runtime_active() && pf_runtime_has_large_regions())
         pf_usage_before_release();
     pf_profiler_before_unload();
+    pf_modules_before_unload();
     int result = PF_NEXT(dlclose)(handle);
+    pf_modules_after_unload();
     pf_profiler_objects_changed();
     pf_gomp_forget_users();
     if (pf_runtime_active())
         pf_image_prune();
     return result;
-}
-
-__attribute__((destructor)) static void finish(void)
-{
-    pf_runtime_finish(false);
 }
 
 /* Shells end this way. */

@@ -4,7 +4,6 @@
 #include "heap/heap.h"
 #include "next.h"
 #include "os/page_sizes.h"
-#include "runtime/watcher.h"
 #include "sample/sites.h"
 
 #include <errno.h>
@@ -18,12 +17,6 @@
 /* Tells a profile where `block` was allocated. Only slow paths do. */
 #define NOTED(block, size) pf_site_of_block(PF_SPOT_HEAP, block, size, CALLER)
 
-static inline void notice_events(const void *caller)
-{
-    if (PF_UNLIKELY(atomic_load_explicit(&pf_heap_events, memory_order_relaxed)))
-        pf_watcher_notice(caller);
-}
-
 SLOW void *malloc_slowly(size_t size)
 {
     return NOTED(pf_allocator_passes_on ? PF_NEXT(malloc)(size) : pf_or_enomem(pf_heap_alloc(size)), size);
@@ -35,20 +28,16 @@ PF_EXPORT void *malloc(size_t size)
     return PF_LIKELY(block) ? block : malloc_slowly(size);
 }
 
-SLOW void free_slowly(void *block, const void *caller)
+SLOW void free_slowly(void *block)
 {
-    if (!block)
-        return;
-    if (pf_heap_free(block))
-        notice_events(caller);
-    else
+    if (block && !pf_heap_free(block))
         PF_NEXT(free)(block);
 }
 
 PF_EXPORT void free(void *block)
 {
     if (PF_UNLIKELY(!pf_cache_try_free(block)))
-        free_slowly(block, CALLER);
+        free_slowly(block);
 }
 
 PF_EXPORT void *calloc(size_t count, size_t size)
@@ -62,7 +51,6 @@ PF_EXPORT void *calloc(size_t count, size_t size)
     if (pf_allocator_passes_on)
         return NOTED(PF_NEXT(calloc)(count, size), bytes);
     block = NOTED(pf_heap_alloc_zeroed(bytes), bytes);
-    notice_events(CALLER);
     return pf_or_enomem(block);
 }
 
@@ -75,13 +63,12 @@ PF_EXPORT void *realloc(void *block, size_t size)
     if (!pf_heap_owns(block))
         return NOTED(PF_NEXT(realloc)(block, size), size);
     if (!size) {
-        free_slowly(block, CALLER);
+        free_slowly(block);
         return NULL;
     }
     block = pf_heap_resize(block, size);
     if (size > PF_SMALL_MAX)
         NOTED(block, size);
-    notice_events(CALLER);
     return pf_or_enomem(block);
 }
 

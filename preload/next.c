@@ -3,9 +3,8 @@
 /* The linker defines these. */
 extern __attribute__((visibility("hidden"))) struct pf_next __start_pf_next[], __stop_pf_next[];
 
-__attribute__((constructor)) static void look_up_all(void)
+void pf_next_look_up_all(void)
 {
     for (struct pf_next *next = __start_pf_next; next < __stop_pf_next; next++)
-        if (!pf_next_symbol(next))
-            dlerror();
+        pf_next_address(next);
 }

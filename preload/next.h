@@ -1,9 +1,8 @@
 /* The definition that an interposer hides. */
 #pragma once
 
-#include "base/util.h"
+#include "os/dynamic.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 
 struct pf_next {
@@ -11,21 +10,22 @@ struct pf_next {
     void *_Atomic address;
 };
 
-static inline void *pf_next_symbol(struct pf_next *next)
+static inline void *pf_next_address(struct pf_next *next)
 {
     void *address = atomic_load_explicit(&next->address, memory_order_relaxed);
     if (!address) {
-        address = dlsym(RTLD_NEXT, next->name);
+        address = pf_next_symbol(next->name);
         atomic_store_explicit(&next->address, address, memory_order_relaxed);
     }
     return address;
 }
 
-/* PF_NEXT(munmap)(start, size). An interposer may be called where dlsym may not: in a child of vfork, in a
- * signal handler, or in a thread that a constructor waits for. So each use is listed in a section, and
- * looked up at start-up, unless a call comes even earlier. */
+/* PF_NEXT(munmap)(start, size). Each use is listed in a section. */
 #define PF_NEXT(name)                                                                                        \
     (__extension__({                                                                                         \
         static _Alignas(16) struct pf_next next_ __attribute__((section("pf_next"), used)) = {#name, NULL};  \
-        (__typeof__(&(name)))pf_next_symbol(&next_);                                                         \
+        (__typeof__(&(name)))pf_next_address(&next_);                                                        \
     }))
+
+/* Looks them all up, so that libc's symbols can then be changed. */
+void pf_next_look_up_all(void);

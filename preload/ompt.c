@@ -83,20 +83,11 @@ static void finalize(ompt_data *tool)
 }
 
 /* A tool that came by dlopen together with the runtime is outside the global scope. */
-static start_function *find_local_tool(void)
+static bool find_local_tool(const struct pf_module *object, void *found)
 {
-    start_function *start = NULL;
-    for (const struct link_map *object = _r_debug.r_map; object && !start; object = object->l_next) {
-        void *handle = object->l_name[0] ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-        start = handle ? dlsym(handle, "ompt_start_tool") : NULL;
-        struct pf_module own;
-        pf_module_at(initialize, &own);
-        if (pf_module_holds(&own, start) || pf_openmp_family_at(start) != PF_OPENMP_NONE)
-            start = NULL;
-        if (handle)
-            dlclose(handle);
-    }
-    return start;
+    bool is_tool =
+        !pf_module_holds(object, initialize) && pf_openmp_family_of(object->path) == PF_OPENMP_NONE;
+    return !(*(start_function **)found = is_tool ? pf_module_symbol(object, "ompt_start_tool") : NULL);
 }
 
 struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
@@ -104,13 +95,12 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
     static struct ompt_tool own_tool = {.initialize = initialize, .finalize = finalize};
     /* The runtime is about to take this thread's mask for the whole machine. */
     pf_team_step_out();
-    start_function *next = dlsym(RTLD_NEXT, "ompt_start_tool");
+    start_function *next = pf_next_symbol("ompt_start_tool");
     if (!next)
-        next = find_local_tool();
+        pf_modules_each(find_local_tool, &next);
     struct ompt_tool *other = next ? next(version, runtime) : NULL;
-    /* After this call the runtime tries these libraries, and then ThreadSanitizer's tool. */
+    /* After this call the runtime tries these libraries. */
     const char *libraries = getenv("OMP_TOOL_LIBRARIES");
-    bool others_follow = (libraries && *libraries) || dlsym(RTLD_DEFAULT, "__tsan_init");
-    dlerror();
+    bool others_follow = libraries && *libraries;
     return other || others_follow || !pf_runtime_active() ? other : &own_tool;
 }

@@ -2,7 +2,9 @@
  * between these functions bypass interposers, so each has its own. fork is seen to by its handler. */
 #include "next.h"
 
+#include "os/worker.h"
 #include "runtime/binding_pins.h"
+#include "runtime/runtime.h"
 
 #include <alloca.h>
 #include <spawn.h>
@@ -20,36 +22,46 @@
         result_;                                                                                             \
     }))
 
+/* The worker, as a process, would keep the old program's memory alive. */
+#define IN_PLACE(call)                                                                                       \
+    (__extension__({                                                                                         \
+        bool suspended_ = pf_worker_end_process(pf_runtime_holds_locks());                                   \
+        int failure_ = WIDELY(call);                                                                         \
+        if (suspended_)                                                                                      \
+            pf_worker_release();                                                                             \
+        failure_;                                                                                            \
+    }))
+
 PF_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
-    return WIDELY(PF_NEXT(execve)(path, argv, envp));
+    return IN_PLACE(PF_NEXT(execve)(path, argv, envp));
 }
 
 PF_EXPORT int execv(const char *path, char *const argv[])
 {
-    return WIDELY(PF_NEXT(execv)(path, argv));
+    return IN_PLACE(PF_NEXT(execv)(path, argv));
 }
 
 PF_EXPORT int execvp(const char *file, char *const argv[])
 {
-    return WIDELY(PF_NEXT(execvp)(file, argv));
+    return IN_PLACE(PF_NEXT(execvp)(file, argv));
 }
 
 PF_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-    return WIDELY(PF_NEXT(execvpe)(file, argv, envp));
+    return IN_PLACE(PF_NEXT(execvpe)(file, argv, envp));
 }
 
 PF_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
-    return WIDELY(PF_NEXT(fexecve)(fd, argv, envp));
+    return IN_PLACE(PF_NEXT(fexecve)(fd, argv, envp));
 }
 
 #if __GLIBC_PREREQ(2, 34)
 
 PF_EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags)
 {
-    return WIDELY(PF_NEXT(execveat)(folder, path, argv, envp, flags));
+    return IN_PLACE(PF_NEXT(execveat)(folder, path, argv, envp, flags));
 }
 #endif
 
@@ -70,9 +82,9 @@ static int exec_list(enum list_form form, const char *file, const char *first, v
         argv[i] = va_arg(rest, char *);
     if (form == LIST_WITH_ENVIRONMENT) {
         char *const *envp = va_arg(rest, char *const *);
-        return WIDELY(PF_NEXT(execve)(file, argv, envp));
+        return IN_PLACE(PF_NEXT(execve)(file, argv, envp));
     }
-    return WIDELY((form == LIST_SEARCHED ? PF_NEXT(execvp) : PF_NEXT(execv))(file, argv));
+    return IN_PLACE((form == LIST_SEARCHED ? PF_NEXT(execvp) : PF_NEXT(execv))(file, argv));
 }
 
 #define LIST_INTERPOSER(name, form)                                                                          \

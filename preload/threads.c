@@ -2,10 +2,8 @@
 #include "next.h"
 
 #include "counters/threads.h"
-#include "os/own_thread.h"
 #include "runtime/binding_pins.h"
 #include "runtime/binding_teams.h"
-#include "runtime/fork.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>
@@ -22,12 +20,10 @@ struct launch {
 /* NULL if the thread is to start as if there were no shim. */
 static struct launch *prepare(void *routine, void *argument)
 {
-    if (!pf_runtime_active() || pf_own_thread_creating())
+    if (!pf_runtime_active())
         return NULL;
     int saved = errno;
-    /* It walks the loaded objects, under a lock that a forked child may have inherited locked. */
-    if (!pf_fork_is_child() || pf_openmp_family_at(routine) != PF_OPENMP_NONE)
-        pf_runtime_before_thread();
+    pf_runtime_before_thread(routine);
     struct launch *launch = malloc(sizeof *launch);
     if (launch)
         *launch =

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -67,6 +68,25 @@ int pf_write_all(int fd, const void *data, size_t size)
     return error;
 }
 
+static PF_THREAD_LOCAL int lender;
+
+void pf_log_through(int pid)
+{
+    lender = pid;
+}
+
+/* Only a true copy shares the position in a file. It takes Linux 5.6. */
+static int borrow_descriptor(void)
+{
+    enum { PIDFD_OPEN = 434, PIDFD_GETFD = 438 };
+    long process = syscall(PIDFD_OPEN, lender, 0), fd = syscall(PIDFD_GETFD, process, log_fd, 0);
+    syscall(SYS_close, process);
+    char path[48];
+    pf_format(path, sizeof path, "/proc/%d/fd/%d", lender, log_fd);
+    return (int)(fd >= 0 ? fd
+                         : syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY));
+}
+
 PF_PRINTF(1, 0) static void print_line(const char *format, va_list arguments)
 {
     char line[1024];
@@ -78,7 +98,10 @@ PF_PRINTF(1, 0) static void print_line(const char *format, va_list arguments)
         if ((unsigned char)line[i] < ' ')
             line[i] = ' ';
     line[text.length] = '\n';
-    pf_write_all(log_fd, line, text.length + 1);
+    int fd = lender ? borrow_descriptor() : log_fd;
+    pf_write_all(fd, line, text.length + 1);
+    if (lender)
+        syscall(SYS_close, fd);
 }
 
 void pf_error(const char *format, ...)

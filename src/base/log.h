@@ -28,6 +28,8 @@ void pf_log_setup(enum pf_verbosity verbosity, bool strict);
 
 /* Sends messages to another descriptor than 2 from now on. */
 void pf_log_to(int fd);
+/* For a thread with descriptors of its own: its messages go to that of the process `pid`. */
+void pf_log_through(int pid);
 
 /* Records a note, unless this process already has one on `topic`. */
 void pf_note(enum pf_note_level level, const char *topic, const char *format, ...) PF_PRINTF(3, 4);

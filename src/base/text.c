@@ -1,7 +1,9 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
+#include <string.h>
 
 struct pf_text pf_text_on(char *buffer, size_t capacity)
 {
@@ -59,4 +61,14 @@ struct pf_word pf_bytes_word(uint64_t bytes)
     pf_format(word.text, sizeof word.text, "%" PRIu64 ".%" PRIu64 " %s", tenths / 10, tenths % 10,
               units[unit]);
     return word;
+}
+
+const char *pf_error_text(int error)
+{
+#if __GLIBC_PREREQ(2, 32)
+    const char *text = strerrordesc_np(error);
+    return text ? text : "Unknown error";
+#else
+    return strerror_l(error, newlocale(LC_ALL_MASK, "C", NULL));
+#endif
 }

@@ -31,3 +31,6 @@ struct pf_word pf_size_word(uint64_t bytes);
 
 /* Rounded for reading: "512 B", "1.5 GiB". */
 struct pf_word pf_bytes_word(uint64_t bytes);
+
+/* As strerror, but never translated: that would load catalogues and take locks. */
+const char *pf_error_text(int error);

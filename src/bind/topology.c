@@ -159,5 +159,7 @@ const char *pf_topology_trouble(int error)
 {
     if (error == -ENOTSUP)
         return "hwloc (libhwloc.so.15) could not be loaded";
+    if (error == -ECHILD)
+        return "no process could be started for hwloc";
     return error == -ENOMEM ? "memory ran out" : "hwloc could not describe this job's CPUs";
 }

@@ -78,9 +78,8 @@ const struct pf_option pf_options[PF_OPTION_COUNT] = {
             .name = "keep-heap",
             .initial = "no",
             .summary = "keep freed heap pages rather than return them to the kernel",
-            .details = "Keeps freed heap pages for reuse, and returns them to the kernel only when the "
-                       "program calls "
-                       "`malloc_trim`.",
+            .details = "Keeps freed heap pages for reuse, and never puts other pages in their place, as RDMA "
+                       "needs. They go back to the kernel only when the program calls `malloc_trim`.",
             .type = &pf_keep_heap_type,
         },
     [PF_OPTION_BIND] =

@@ -1,6 +1,7 @@
 #include "counters/counters.h"
 
 #include "base/log.h"
+#include "base/thread_state.h"
 #include "counters/generic.h"
 #include "counters/reason.h"
 #include "counters/threads.h"
@@ -27,8 +28,17 @@ static char why_not_open[PF_MAX_EVENTS][PF_EVENT_REASON_MAX];
 static const char few_descriptors[] =
     "too few descriptors are free to count every thread. Raise the limit: ulimit -n";
 
-void pf_counters_setup(const char *extra)
+static void choose_here(size_t standard, const char *extra, struct pf_papi_result *out)
 {
+    pf_papi_choose(standard, extra, out);
+    pf_papi_unload();
+}
+
+static pf_event_chooser *ask_papi = choose_here;
+
+void pf_counters_setup(const char *extra, pf_event_chooser *chooser)
+{
+    ask_papi = chooser;
     standard_count = event_count = PF_EVENT_COUNT;
     extra_names = extra;
     for (struct pf_slice rest = pf_slice_of(extra), name; pf_slice_split(&rest, ",", &name);)
@@ -44,7 +54,8 @@ static void explain_error(const struct pf_perf_access *access, size_t event)
     else if (errors[event] == -EMFILE)
         pf_text_add(&text, "%s", few_descriptors);
     else
-        pf_text_add(&text, "the kernel refused %s: %s", papi.recipes[event].name, strerror(-errors[event]));
+        pf_text_add(&text, "the kernel refused %s: %s", papi.recipes[event].name,
+                    pf_error_text(-errors[event]));
 }
 
 /* The launcher refuses these, so only a bare preload gets here. */
@@ -70,8 +81,7 @@ static void choose(bool spare_papi)
         papi.state = PF_PAPI_SPARED;
         pf_generic_choose(standard_count, papi.recipes);
     } else {
-        pf_papi_choose(standard_count, extra_names, &papi);
-        pf_papi_unload();
+        ask_papi(standard_count, extra_names, &papi);
     }
 }
 
@@ -96,12 +106,11 @@ static void start_once(bool spare_papi)
     int idle = IDLE;
     if (!atomic_compare_exchange_strong(&phase, &idle, STARTING))
         return;
-    int saved = errno, cancel_state = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct pf_thread_state state;
+    pf_thread_state_save(&state);
     start(spare_papi);
     atomic_store(&phase, STARTED);
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved;
+    pf_thread_state_restore(&state);
 }
 
 void pf_counters_start(void)
@@ -154,8 +163,11 @@ void pf_counters_read(bool abrupt, struct pf_counts *out)
 {
     static const char not_begun[] = "this process was not counted, as shells and helpers are not. To count a "
                                     "program, put pagefit run right before it";
-    int saved = errno;
+    struct pf_thread_state state;
+    pf_thread_state_save(&state);
     memset(out, 0, sizeof *out);
+    if (abrupt)
+        pf_posts_hurry();
     bool started = settled_phase(abrupt) == STARTED;
     struct pf_tally sum = {0};
     if (started)
@@ -174,7 +186,7 @@ void pf_counters_read(bool abrupt, struct pf_counts *out)
         if (event < PF_BASIC_EVENTS && !*out->unavailable)
             pf_format(out->unavailable, sizeof out->unavailable, "%s", out->of[event].reason);
     }
-    errno = saved;
+    pf_thread_state_restore(&state);
 }
 
 const struct pf_recipe *pf_counters_recipe(enum pf_event event)

@@ -3,7 +3,7 @@
 
 #include "base/event.h"
 #include "base/util.h"
-#include "counters/recipe.h"
+#include "counters/papi.h"
 
 struct pf_count {
     bool available;
@@ -22,8 +22,9 @@ struct pf_counts {
 
 /* Asks for all standard events and those in `extra`, a list of PAPI names that must stay in place, and for
  * counts by thread. The caller then announces every new thread (counters/threads.h). Without this call, the
- * basic events are counted, for the process as a whole. */
-void pf_counters_setup(const char *extra);
+ * basic events are counted, for the process as a whole. `chooser` stands in for pf_papi_choose. */
+typedef void pf_event_chooser(size_t standard, const char *extra, struct pf_papi_result *out);
+void pf_counters_setup(const char *extra, pf_event_chooser *chooser);
 
 /* Loads PAPI and starts to count, in the threads that exist and those to come. Only the first call acts,
  * and any thread may make it. It must not run inside malloc. */

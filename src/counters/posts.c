@@ -1,9 +1,11 @@
 #include "counters/posts.h"
 
 #include "base/text.h"
+#include "base/thread_state.h"
 #include "counters/meter.h"
 #include "os/affinity.h"
 #include "os/vm.h"
+#include "os/worker.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -22,6 +24,7 @@ static struct pf_post *posts;
 static struct pf_meter *meters; /* `width` for each post */
 static size_t width, descriptors_each;
 static atomic_size_t post_count, posts_in_use;
+static PF_THREAD_LOCAL bool in_haste;
 
 static struct pf_meter *meters_of(const struct pf_post *post, size_t event)
 {
@@ -42,7 +45,7 @@ static struct pf_post *append(bool inherited)
     return post;
 }
 
-/* New threads get half of the budget, so that the program keeps three quarters of its descriptors. */
+/* New threads get half of the budget, which leaves room for inherited posts. */
 struct pf_post *pf_posts_add(bool inherited)
 {
     bool fits = (posts_in_use + !inherited) * descriptors_each <= pf_meter_budget() / (inherited ? 1 : 2);
@@ -54,44 +57,94 @@ struct pf_post *pf_post_at(size_t index)
     return index < post_count ? &posts[index] : NULL;
 }
 
-static void close_event(const struct pf_post *post, size_t event, size_t terms)
+/* A post's descriptors are the program's only while that has one thread. Otherwise they are the worker's. */
+struct errand {
+    const struct pf_post *post;
+    size_t event, terms;
+    int error;
+    struct pf_tally *tally;
+};
+
+static struct errand run_errand(void (*function)(void *), struct errand errand)
 {
-    for (size_t term = 0; term < terms; term++)
-        pf_meter_close(&meters_of(post, event)[term]);
+    if (!errand.post->in_worker)
+        function(&errand);
+    else if (!pf_worker_call(function, &errand, in_haste))
+        errand.error = -EBADF;
+    return errand;
+}
+
+static void close_terms(void *argument)
+{
+    const struct errand *errand = argument;
+    for (size_t term = 0; term < errand->terms; term++)
+        pf_meter_close(&meters_of(errand->post, errand->event)[term]);
+}
+
+static void open_terms(void *argument)
+{
+    struct errand *errand = argument;
+    const struct pf_post *post = errand->post;
+    const struct pf_recipe *recipe = &recipes[errand->event];
+    while (errand->terms < recipe->term_count &&
+           !(errand->error = pf_meter_open(&recipe->terms[errand->terms], post->tid, post->inherited,
+                                           &meters_of(post, errand->event)[errand->terms])))
+        errand->terms++;
+    if (errand->error)
+        close_terms(errand);
+}
+
+static void close_event(const struct pf_post *post, size_t event)
+{
+    run_errand(close_terms,
+               (struct errand){.post = post, .event = event, .terms = recipes[event].term_count});
 }
 
 static int open_event(const struct pf_post *post, size_t event)
 {
-    for (size_t term = 0; term < recipes[event].term_count; term++) {
-        int error = pf_meter_open(&recipes[event].terms[term], post->tid, post->inherited,
-                                  &meters_of(post, event)[term]);
-        if (error) {
-            close_event(post, event, term);
-            return error;
-        }
-    }
-    return 0;
+    return run_errand(open_terms, (struct errand){.post = post, .event = event}).error;
+}
+
+static void close_all_events(void *argument)
+{
+    const struct pf_post *post = ((const struct errand *)argument)->post;
+    for (size_t event = 0; event < event_count; event++)
+        if (!event_errors[event])
+            close_event(post, event);
 }
 
 static void close_meters(const struct pf_post *post)
 {
+    run_errand(close_all_events, (struct errand){.post = post});
+}
+
+static void open_all_events(void *argument)
+{
+    struct pf_post *post = argument;
     for (size_t event = 0; event < event_count; event++)
-        if (!event_errors[event])
-            close_event(post, event, recipes[event].term_count);
+        post->last.of[event].error = event_errors[event] ? event_errors[event] : open_event(post, event);
+}
+
+static void open_post(struct pf_post *post, bool in_worker)
+{
+    post->in_worker = in_worker && descriptors_each;
+    if (!post->in_worker || !pf_worker_call(open_all_events, post, false)) {
+        post->in_worker = false;
+        open_all_events(post);
+    }
+    post->state = PF_POST_OPEN;
 }
 
 void pf_post_open(struct pf_post *post, int tid)
 {
     post->tid = tid;
-    for (size_t event = 0; event < event_count; event++)
-        post->last.of[event].error = event_errors[event] ? event_errors[event] : open_event(post, event);
-    post->state = PF_POST_OPEN;
+    open_post(post, true);
 }
 
 static struct pf_tally_count read_event(const struct pf_post *post, size_t event)
 {
-    struct pf_tally_count count = {.error = post->last.of[event].error};
-    double sum = 0;
+    struct pf_tally_count count = post->last.of[event];
+    double sum = (double)count.value;
     for (size_t term = 0; !count.error && term < recipes[event].term_count; term++) {
         enum { BRIEF_NS = 20000000 };
         struct pf_reading reading = {0};
@@ -127,11 +180,22 @@ static int64_t faults_of(int tid)
     return pf_os_thread_faults(tid);
 }
 
+static void read_events(void *argument)
+{
+    const struct errand *errand = argument;
+    struct pf_thread_state state;
+    pf_thread_state_save(&state);
+    for (size_t event = 0; event < event_count; event++)
+        errand->tally->of[event] = read_event(errand->post, event);
+    pf_thread_state_restore(&state);
+}
+
 static void read_open(const struct pf_post *post, struct pf_tally *out)
 {
     *out = (struct pf_tally){.faults = -1};
-    for (size_t event = 0; event < event_count; event++)
-        out->of[event] = read_event(post, event);
+    int error = run_errand(read_events, (struct errand){.post = post, .tally = out}).error;
+    for (size_t event = 0; error && event < event_count; event++)
+        out->of[event].error = error;
     if (post->inherited)
         return;
     out->cpu_ns = cpu_ns_of(post->tid);
@@ -149,6 +213,25 @@ void pf_post_close(struct pf_post *post)
         close_meters(post);
     }
     posts_in_use--;
+}
+
+void pf_post_move(struct pf_post *post, bool to_worker)
+{
+    if (post->state != PF_POST_OPEN || post->in_worker == to_worker || !descriptors_each)
+        return;
+    struct pf_tally so_far;
+    read_open(post, &so_far);
+    close_meters(post);
+    post->last = so_far;
+    open_post(post, to_worker);
+    for (size_t event = 0; event < event_count; event++)
+        if (so_far.of[event].error)
+            post->last.of[event].error = so_far.of[event].error;
+}
+
+void pf_posts_hurry(void)
+{
+    in_haste = true;
 }
 
 /* If it is closed while it is being read, the reading is dropped. */
@@ -172,12 +255,17 @@ void pf_tally_add(struct pf_tally *sum, const struct pf_tally *part)
     }
 }
 
-void pf_posts_end(void)
+static void end_posts(bool has_worker)
 {
     for (size_t i = 0; i < post_count; i++)
-        if (posts[i].state == PF_POST_OPEN)
+        if (posts[i].state == PF_POST_OPEN && (has_worker || !posts[i].in_worker))
             close_meters(&posts[i]);
     post_count = posts_in_use = 0;
+}
+
+void pf_posts_after_fork(void)
+{
+    end_posts(false);
 }
 
 static int parse_tid(const char *name)
@@ -197,6 +285,8 @@ static bool is_listed(int tid)
 
 static bool list_thread(const char *name, void *inherited)
 {
+    if (pf_is_own_thread(parse_tid(name)))
+        return true;
     struct pf_post *post = append(*(bool *)inherited || post_count >= PF_MAX_COUNTED_THREADS - 1);
     if (post)
         post->tid = parse_tid(name);
@@ -205,7 +295,7 @@ static bool list_thread(const char *name, void *inherited)
 
 static bool check_listed(const char *name, void *complete)
 {
-    return *(bool *)complete = is_listed(parse_tid(name));
+    return *(bool *)complete = is_listed(parse_tid(name)) || pf_is_own_thread(parse_tid(name));
 }
 
 /* Returns false if /proc is missing, or numbers the threads as another PID namespace does. */
@@ -217,7 +307,7 @@ static bool list_threads(bool inherited)
         return true;
     char name[16];
     pf_format(name, sizeof name, "%d", own);
-    pf_posts_end();
+    end_posts(true);
     list_thread(name, &inherited);
     return false;
 }
@@ -232,7 +322,7 @@ static int open_everywhere(size_t event)
         int error = posts[i].last.of[event].error = open_event(&posts[i], event);
         if (error && error != -ESRCH) {
             while (i--)
-                close_event(&posts[i], event, recipes[event].term_count);
+                close_event(&posts[i], event);
             return error;
         }
     }
@@ -240,8 +330,16 @@ static int open_everywhere(size_t event)
     return 0;
 }
 
-static void open_listed(void)
+static void nothing(void *unused)
 {
+    (void)unused;
+}
+
+static void open_listed(bool may_use_worker)
+{
+    bool in_worker = may_use_worker && post_count > 1 && pf_worker_call(nothing, NULL, false);
+    for (size_t i = 0; i < post_count; i++)
+        posts[i].in_worker = in_worker;
     descriptors_each = 0;
     for (size_t event = 0; event < event_count; event++)
         event_errors[event] = open_everywhere(event);
@@ -278,9 +376,9 @@ void pf_posts_begin(const struct pf_recipe *chosen, size_t count, bool inherited
     }
     bool complete = false;
     for (int attempt = 0; attempt < ATTEMPTS && !complete; attempt++) {
-        pf_posts_end();
+        end_posts(true);
         bool listed = list_threads(inherited);
-        open_listed();
+        open_listed(!inherited && terms);
         complete = true;
         if (listed && inherited)
             pf_os_each_entry("/proc/self/task", check_listed, &complete);

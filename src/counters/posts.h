@@ -1,7 +1,7 @@
 /* A post is one meter for each term of each recipe, on one thread. The posts together cover the process, and
  * none overlaps another, so that no thread takes two hardware counters for one event.
  *
- * Nothing here allocates or waits. One thread at a time may add posts, and any may read them meanwhile. */
+ * Nothing here allocates. One thread at a time may add posts, and any may read them meanwhile. */
 #pragma once
 
 #include "base/lock.h"
@@ -23,9 +23,11 @@ struct pf_post {
     _Atomic enum pf_post_state state;
     atomic_bool pooled; /* its counts go with those of other threads */
     bool inherited;     /* it also covers all threads that descend from its own */
+    bool in_worker;     /* its descriptors are the worker's */
     int tid;
-    struct pf_lock gate;  /* its thread waits here until it is open */
-    struct pf_tally last; /* once it is closed; before that, the errors of opening it */
+    struct pf_lock gate; /* its thread waits here until it is open */
+    struct pf_tally
+        last; /* once it is closed; before that, the errors of opening it and the counts from before a move */
 };
 
 /* Opens a post on each thread that exists. `errors` gets 0 for an event that is being counted, -ENOTSUP for
@@ -37,6 +39,11 @@ void pf_posts_begin(const struct pf_recipe *recipes, size_t count, bool inherite
 struct pf_post *pf_posts_add(bool inherited);
 
 void pf_post_open(struct pf_post *post, int tid);
+
+/* Hands the counting over to the worker, or takes it back, while the program has one thread. */
+void pf_post_move(struct pf_post *post, bool to_worker);
+/* The caller may be a signal handler, and from now on will not wait long for the worker. */
+void pf_posts_hurry(void);
 
 /* Keeps the last counts, and gives the descriptors back. */
 void pf_post_close(struct pf_post *post);
@@ -50,5 +57,5 @@ bool pf_post_read(const struct pf_post *post, struct pf_tally *out);
 /* Adds the counts of `part`. The first error of an event stays. */
 void pf_tally_add(struct pf_tally *sum, const struct pf_tally *part);
 
-/* Closes all posts without reading them, and forgets them. */
-void pf_posts_end(void);
+/* Forgets the parent's posts. */
+void pf_posts_after_fork(void);

@@ -1,6 +1,7 @@
 #include "counters/threads.h"
 
 #include "os/process.h"
+#include "os/worker.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -74,6 +75,8 @@ struct pf_thread_ticket pf_counters_expect_thread(void)
     if (following && !own_pooled) {
         pf_lock(&lock);
         find_own_post();
+        if (own_post && !own_post->in_worker && pf_program_threads() == 1)
+            pf_post_move(own_post, true);
         if (begun && !own_pooled && !(post = pf_posts_add(false)))
             join_pool();
         pf_unlock(&lock);
@@ -133,13 +136,6 @@ void pf_counters_thread_started(struct pf_thread_ticket ticket)
         pthread_setspecific(exit_key, &exit_key);
 }
 
-static uint64_t process_cpu_ns(void)
-{
-    struct timespec time = {0};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 void pf_counters_each_thread(void (*visit)(const struct pf_thread_counts *thread, void *context),
                              void *context)
 {
@@ -147,7 +143,7 @@ void pf_counters_each_thread(void (*visit)(const struct pf_thread_counts *thread
     if (!following || !pf_post_at(0))
         return;
     /* What the threads leave of the process's figures is the others'. */
-    uint64_t all_ns = process_cpu_ns();
+    uint64_t all_ns = pf_os_process_cpu_ns();
     struct pf_thread_counts others = {.threads = pooled_threads,
                                       .tally = {.cpu_ns = all_ns, .faults = (int64_t)pf_os_page_faults()}};
     const struct pf_post *post = NULL;
@@ -169,6 +165,21 @@ void pf_counters_each_thread(void (*visit)(const struct pf_thread_counts *thread
         others.tally.of[event].error = -ESRCH;
     if (others.threads || others.tally.cpu_ns > pf_max(NOTABLE_NS, all_ns / 20))
         visit(&others, context);
+}
+
+void pf_counters_leave_worker(void)
+{
+    if (!begun || !pf_trylock(&lock))
+        return;
+    int tid = (int)syscall(SYS_gettid);
+    struct pf_post *post = NULL;
+    for (size_t i = 0; (post = pf_post_at(i)); i++) {
+        if (post->tid == tid)
+            pf_post_move(post, false);
+        else if (post->in_worker && post->state == PF_POST_OPEN)
+            pf_post_close(post);
+    }
+    pf_unlock(&lock);
 }
 
 bool pf_counted_threads_missed_one(void)
@@ -195,7 +206,7 @@ void pf_counted_threads_begin(const struct pf_recipe *recipes, size_t count, int
 void pf_counted_threads_after_fork(void)
 {
     lock = (struct pf_lock){0};
-    pf_posts_end();
+    pf_posts_after_fork();
     own_post = NULL;
     own_pooled = begun = false;
     pooled_threads = 0;

@@ -13,13 +13,16 @@ struct pf_thread_ticket {
     bool pooled;
 };
 
-/* In the creator of a thread, before and after. `thread` is NULL if it failed. The creator opens the meters,
- * since a new thread that opened any could take a descriptor that its creator counts on getting. */
+/* In the creator of a thread, before and after. `thread` is NULL if it failed. The new thread waits until its
+ * meters are open. */
 struct pf_thread_ticket pf_counters_expect_thread(void);
 void pf_counters_thread_created(struct pf_thread_ticket ticket, const pthread_t *thread);
 
 /* First thing in the new thread. */
 void pf_counters_thread_started(struct pf_thread_ticket ticket);
+
+/* For the program's one thread, before the worker ends. */
+void pf_counters_leave_worker(void);
 
 struct pf_thread_counts {
     int tid;          /* 0 for the threads that were counted together */

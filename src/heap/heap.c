@@ -119,6 +119,25 @@ void pf_heap_widen_to_block(char **start, char **end, size_t limit)
     }
 }
 
+/* Where the free span ends that starts at `address`; or there, if none does. */
+static char *past_free_span(char *address)
+{
+    const struct pf_span *span = pf_map_span(address);
+    return span && span->state == PF_SPAN_FREE && span->start == address ? pf_span_end(span) : address;
+}
+
+bool pf_heap_next_in_use(char **start, char **end)
+{
+    if (!pf_heap_owns(*start))
+        return true;
+    *start = past_free_span(*start);
+    char *at = *start;
+    while (at < *end && past_free_span(at) == at)
+        at += PF_UNIT;
+    *end = (char *)pf_min((uintptr_t)at, (uintptr_t)*end);
+    return *start < *end;
+}
+
 bool pf_heap_trim(void)
 {
     int saved = errno;

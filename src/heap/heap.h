@@ -23,7 +23,11 @@ bool pf_heap_has_grown(void);
 void pf_heap_claim_reserve(void);
 
 /* Idle memory is kept for good while there is no more than this. */
-void pf_heap_keep(size_t bytes);
+void pf_heap_set_trim_threshold(size_t bytes);
+
+/* While any of these requests stands, no page of the heap is replaced, and only pf_heap_trim releases any. */
+enum pf_keep_request { PF_KEEP_BY_OPTION = 1, PF_KEEP_NO_TRIM = 2, PF_KEEP_NO_MMAP = 4 };
+void pf_heap_keep(enum pf_keep_request request, bool on);
 
 /* Each returns NULL when there is no memory. `alignment` is a power of two. */
 void *pf_heap_alloc(size_t size);
@@ -46,22 +50,15 @@ void pf_heap_mark_altered(const void *start, size_t size);
 /* Widens a range to the whole of the large block that it starts in, if that is at most `limit` bytes. */
 void pf_heap_widen_to_block(char **start, char **end, size_t limit);
 
+/* Narrows any range to its first stretch that is not the heap's free memory. Returns false if it has none. */
+bool pf_heap_next_in_use(char **start, char **end);
+
 /* Releases all idle pages. Returns whether there were any. */
 bool pf_heap_trim(void);
 
 /* Releases the pages that have been idle for PF_HEAP_DELAY_MS. Returns whether others may follow. */
 enum { PF_HEAP_DELAY_MS = 3000 };
 bool pf_heap_age(void);
-
-/* The heap raises these for whoever can start a thread, which it cannot. They take them by exchange. */
-enum { PF_HEAP_UNTOUCHED_ZEROES = 1, PF_HEAP_MUCH_IDLE = 2 };
-extern __attribute__((visibility("hidden"))) atomic_uint pf_heap_events;
-
-static inline void pf_heap_raise(unsigned event)
-{
-    if (!(atomic_load_explicit(&pf_heap_events, memory_order_relaxed) & event))
-        pf_heap_events |= event;
-}
 
 struct pf_heap_totals {
     size_t mapped, in_use, idle;

@@ -4,6 +4,7 @@
 #include "heap/heap.h"
 #include "heap/reuse.h"
 #include "os/vm.h"
+#include "pages/keep.h"
 #include "pages/pages.h"
 #include "pages/usage.h"
 
@@ -66,7 +67,7 @@ static void clear(char *start, char *end)
     bool very_large = (size_t)(end - start) >= ALWAYS_DISCARD_FROM;
     char *first = (char *)pf_align_up((uintptr_t)start, PF_FRAME);
     char *last = (char *)pf_align_down((uintptr_t)end, PF_FRAME);
-    if (first >= last) {
+    if (first >= last || pf_pages_heap_is_kept()) {
         write_zeroes(start, end);
         return;
     }
@@ -105,8 +106,6 @@ void *pf_large_alloc_zeroed(size_t size)
         if (dirty)
             clear(run, at);
     }
-    if (pf_heap_has_grown())
-        pf_heap_raise(PF_HEAP_UNTOUCHED_ZEROES);
     errno = saved;
     return block;
 }
@@ -137,7 +136,7 @@ void *pf_large_resize(struct pf_span *span, size_t size)
     if (span_size == span->size || pf_spans_resize(span, span_size) || size <= old_size)
         return block;
 
-    bool by_pages = old_size >= MOVE_PAGES_FROM;
+    bool by_pages = old_size >= MOVE_PAGES_FROM && !pf_pages_heap_is_kept();
     struct pf_shape alike = {.size = span_size,
                              .alignment = PF_FRAME,
                              .phase = (uintptr_t)span->start % PF_FRAME,

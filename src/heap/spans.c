@@ -3,8 +3,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "heap/heap.h"
+#include "os/hooks.h"
 #include "os/process.h"
+#include "os/worker.h"
 #include "pages/fallback.h"
+#include "pages/keep.h"
 #include "pages/mend.h"
 #include "pages/pages.h"
 
@@ -30,17 +33,24 @@ static struct pf_lock stage_lock;
 static _Atomic enum { UNBORN, SMALL, GROWN } stage;
 static bool one_arena; /* fixed once GROWN */
 
-atomic_uint pf_heap_events;
-
 void pf_heap_setup(const struct pf_heap_settings *new_settings)
 {
     settings = *new_settings;
     pf_arena_set_wish(&settings.wish);
 }
 
-void pf_heap_keep(size_t bytes)
+void pf_heap_set_trim_threshold(size_t bytes)
 {
     keep_bytes = bytes;
+}
+
+void pf_heap_keep(enum pf_keep_request request, bool on)
+{
+    static unsigned requests;
+    pf_heap_lock(&stage_lock);
+    requests = on ? requests | request : requests & ~request;
+    pf_pages_keep_heap(requests);
+    pf_heap_unlock(&stage_lock);
 }
 
 bool pf_heap_has_grown(void)
@@ -189,7 +199,8 @@ size_t pf_spans_release_all(void)
 static bool has_spare(void)
 {
     return atomic_load_explicit(&pf_footprint.idle, memory_order_relaxed) >
-           atomic_load_explicit(&keep_bytes, memory_order_relaxed);
+               atomic_load_explicit(&keep_bytes, memory_order_relaxed) &&
+           !pf_pages_heap_is_kept();
 }
 
 bool pf_heap_age(void)
@@ -225,7 +236,9 @@ static struct pf_span *take_from(struct pf_arena *arena, const struct pf_shape *
         pf_spans_release_all();
         span = pf_arena_take(arena, shape, PF_GROW_ANY);
     }
-    return span || !pf_spans_release_all() ? span : pf_arena_take(arena, shape, PF_GROW_ANY);
+    return span || pf_pages_heap_is_kept() || !pf_spans_release_all()
+               ? span
+               : pf_arena_take(arena, shape, PF_GROW_ANY);
 }
 
 struct pf_span *pf_spans_take(struct pf_tenant *tenant, const struct pf_shape *shape)
@@ -242,9 +255,15 @@ struct pf_span *pf_spans_take(struct pf_tenant *tenant, const struct pf_shape *s
             grow_up();
         span = take_from(arena_for(tenant, shape->size), shape);
         limit_footprint(before);
+        pf_worker_resume(false);
     }
     errno = saved;
     return span;
+}
+
+static uint64_t age_in_worker(void)
+{
+    return !pf_hooks_are_present() && pf_heap_age() ? 200 * PF_MS : PF_NEVER;
 }
 
 static void after_freeing(void)
@@ -257,7 +276,8 @@ static void after_freeing(void)
         size_t allowed = pf_os_address_limit() / 16;
         if (idle > allowed)
             release(UINT64_MAX, idle - allowed);
-        pf_heap_raise(PF_HEAP_MUCH_IDLE);
+        static struct pf_task task = {.run = age_in_worker};
+        pf_worker_schedule(&task, 200 * PF_MS);
     }
     if (pf_os_now_ms() >= next_ageing_ms)
         pf_heap_age();
@@ -278,7 +298,7 @@ static bool undo_alterations(char *start, char *end)
             }
         }
     }
-    if (!any || pf_pages_reset(start, (size_t)(end - start)))
+    if (!any || pf_pages_heap_is_kept() || pf_pages_reset(start, (size_t)(end - start)))
         return true;
     pf_heap_mark_altered(start, (size_t)(end - start));
     return false;

@@ -1,6 +1,7 @@
 #include "image/image.h"
 
 #include "os/modules.h"
+#include "os/worker.h"
 #include "pages/overlay.h"
 #include "pages/pages.h"
 
@@ -33,7 +34,7 @@ static void place(struct scan *scan, enum pf_region region, uintptr_t start, uin
         pf_registry_add(&range);
         return;
     }
-    overlay.alone = settings->alone();
+    overlay.alone = pf_program_threads() == 1;
     scan->moved_text |= pf_overlay(&overlay) && region == PF_REGION_TEXT;
 }
 
@@ -87,10 +88,17 @@ bool pf_image_scan(const struct pf_image_settings *settings)
     return scan.moved_text;
 }
 
+static int holds_address(struct dl_phdr_info *object, size_t size, void *address)
+{
+    (void)size;
+    struct pf_module module = pf_module_of(object);
+    return module.end && pf_module_holds(&module, address);
+}
+
 void pf_image_prune(void)
 {
     PF_EACH_RANGE (range) {
-        if (pf_region_is_image(range.region) && !pf_module_at(range.start, &(struct pf_module){0}))
+        if (pf_region_is_image(range.region) && !dl_iterate_phdr(holds_address, range.start))
             pf_registry_remove(range.start, range.size);
     }
 }

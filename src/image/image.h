@@ -6,7 +6,6 @@
 struct pf_image_settings {
     unsigned regions;                /* a bit for each enum pf_region */
     const struct pf_page_wish *wish; /* for each region */
-    bool (*alone)(void);             /* whether the program has just this thread */
 };
 
 /* Deals with each loaded object that it has not yet. It allocates nothing. Returns whether it moved text. */

@@ -53,6 +53,18 @@ int64_t pf_os_thread_faults(int tid)
     return minor < 0 || major < 0 ? -1 : minor + major;
 }
 
+int pf_os_run_queue_time(int tid, struct pf_run_queue_time *out)
+{
+    char line[80];
+    int saved = errno, length = pf_os_read(line, sizeof line, "/proc/%d/schedstat", tid);
+    errno = saved;
+    struct pf_slice rest = pf_slice_of(line), ran, waited;
+    if (length < 0 || !pf_slice_split(&rest, " ", &ran) || !pf_slice_split(&rest, " ", &waited))
+        return length < 0 ? length : -EINVAL;
+    int error = pf_parse_uint(waited, &out->waited_ns);
+    return error ? error : pf_parse_uint(rest, &out->turns);
+}
+
 int pf_os_parent(int pid)
 {
     return (int)stat_field("/proc", pid, 4);

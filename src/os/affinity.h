@@ -14,6 +14,13 @@ int pf_os_last_cpu(int tid);
 /* The page faults of a thread of this process, or -1. */
 int64_t pf_os_thread_faults(int tid);
 
+struct pf_run_queue_time {
+    uint64_t waited_ns, turns; /* for a CPU, while it could have run; and the times that it got one */
+};
+
+/* Of any thread, so far. Returns 0 or -errno. */
+int pf_os_run_queue_time(int tid, struct pf_run_queue_time *out);
+
 /* The parent of any process, or -1. */
 int pf_os_parent(int pid);
 

@@ -201,24 +201,24 @@ int pf_os_each_entry(const char *folder, pf_os_visitor *visit, void *context)
 
 int pf_os_keep_fd(int fd, struct pf_kept_fd *out)
 {
-    /* Above what scripts name, and below the usual limit of 1,024. */
-    enum { HIGH_FD = 900, LOW_FD = 10 };
+    /* Beyond the usual limit of 1,024; or else above what scripts name. */
+    static const int lowest[] = {1024, 900, 10};
     struct stat status;
-    if (fstat(fd, &status) != 0)
+    if (syscall(SYS_fstat, fd, &status) != 0)
         return -errno;
-    int copy = fcntl(fd, F_DUPFD_CLOEXEC, HIGH_FD);
-    if (copy < 0)
-        copy = fcntl(fd, F_DUPFD_CLOEXEC, LOW_FD);
+    long copy = -1;
+    for (size_t i = 0; i < PF_COUNT(lowest) && copy < 0; i++)
+        copy = syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, lowest[i]);
     if (copy < 0)
         return -errno;
-    *out = (struct pf_kept_fd){copy, status.st_dev, status.st_ino};
+    *out = (struct pf_kept_fd){(int)copy, status.st_dev, status.st_ino};
     return 0;
 }
 
 int pf_os_kept_fd(const struct pf_kept_fd *kept)
 {
     struct stat status;
-    bool same = kept->fd > 0 && fstat(kept->fd, &status) == 0 && status.st_dev == kept->device &&
+    bool same = kept->fd > 0 && syscall(SYS_fstat, kept->fd, &status) == 0 && status.st_dev == kept->device &&
                 status.st_ino == kept->inode;
     return same ? kept->fd : -EBADF;
 }

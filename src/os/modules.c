@@ -1,14 +1,26 @@
 #include "os/modules.h"
 
 #include "base/parse.h"
+#include "os/dynamic.h"
 
-#include <dlfcn.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/auxv.h>
 
-struct object_search {
-    const void *address;
-    struct pf_module *found;
-};
+static atomic_uint walking, unloading;
+static PF_THREAD_LOCAL volatile unsigned own_unloads;
+static const struct link_map *last_at_start;
+
+/* How glibc's _rtld_global has begun since 2.4. It is believed only if both lists start with the program. */
+static const struct loader_state {
+    const struct link_map *loaded;
+    unsigned loaded_count;
+    const struct {
+        const struct link_map *const *objects;
+        unsigned count;
+    } * global_scope;
+} * loader;
 
 struct pf_module pf_module_of(const struct dl_phdr_info *info)
 {
@@ -26,48 +38,141 @@ struct pf_module pf_module_of(const struct dl_phdr_info *info)
     return object;
 }
 
-static int match_object(struct dl_phdr_info *info, size_t size, void *context)
+struct pf_module pf_module_program(void)
 {
-    (void)size;
-    struct object_search *search = context;
-    struct pf_module object = pf_module_of(info);
-    if (!object.end || !pf_module_holds(&object, search->address))
-        return 0;
-    *search->found = object;
+    return pf_module_of(&(struct dl_phdr_info){.dlpi_addr = _r_debug.r_map ? _r_debug.r_map->l_addr : 0,
+                                               .dlpi_name = "",
+                                               .dlpi_phdr = (const void *)getauxval(AT_PHDR),
+                                               .dlpi_phnum = (ElfW(Half))getauxval(AT_PHNUM)});
+}
+
+/* The list does not give a library's segments. Linkers put its code below its dynamic section. */
+static struct pf_module describe(const struct link_map *map)
+{
+    if (!map->l_prev)
+        return pf_module_program();
+    return (struct pf_module){map->l_addr, (uintptr_t)map->l_ld, map->l_addr, map->l_name, map->l_ld};
+}
+
+struct walk {
+    pf_module_visitor *visit;
+    void *context;
+};
+
+static int walk_list(struct dl_phdr_info *unused, size_t size, void *argument)
+{
+    (void)unused, (void)size;
+    const struct walk *walk = argument;
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        struct pf_module object = describe(map);
+        if (!walk->visit(&object, walk->context))
+            break;
+    }
     return 1;
+}
+
+/* Beside another thread's dlclose the list's lock is needed, and is known to work: that thread takes it too.
+ */
+void pf_modules_each(pf_module_visitor *visit, void *context)
+{
+    struct walk walk = {visit, context};
+    walking++;
+    bool is_steady = unloading == own_unloads;
+    if (is_steady)
+        walk_list(NULL, 0, &walk);
+    walking--;
+    if (!is_steady)
+        dl_iterate_phdr(walk_list, &walk);
+}
+
+void pf_modules_before_unload(void)
+{
+    own_unloads++;
+    unloading++;
+    while (walking)
+        sched_yield();
+}
+
+void pf_modules_after_unload(void)
+{
+    unloading--;
+    own_unloads--;
+}
+
+void pf_modules_after_fork(void)
+{
+    walking = 0;
+    unloading = own_unloads;
+}
+
+void pf_modules_start(void)
+{
+    const struct loader_state *found = NULL;
+    const struct link_map *map = _r_debug.r_map;
+    for (; map; map = map->l_next) {
+        struct pf_module object = describe(map);
+        if (map->l_addr == _r_debug.r_ldbase)
+            found = pf_module_symbol(&object, "_rtld_global");
+        if (!map->l_next)
+            break;
+    }
+    if (found && found->loaded == _r_debug.r_map && found->global_scope &&
+        found->global_scope->objects[0] == _r_debug.r_map)
+        loader = found;
+    last_at_start = map;
+}
+
+bool pf_module_is_global(const struct pf_module *object)
+{
+    if (!last_at_start)
+        return true;
+    const struct link_map *map = _r_debug.r_map;
+    bool came_with_program = true;
+    for (; map && map->l_ld != object->dynamic; map = map->l_next)
+        came_with_program &= map != last_at_start;
+    for (unsigned i = 0; !came_with_program && loader && i < loader->global_scope->count; i++)
+        if (loader->global_scope->objects[i] == map)
+            return true;
+    return came_with_program;
+}
+
+struct search {
+    const void *address;
+    struct pf_module *found;
+};
+
+/* Libraries that were linked for fixed addresses all start at 0, so the one that ends soonest wins. */
+static bool match(const struct pf_module *object, void *context)
+{
+    const struct search *search = context;
+    if (pf_module_holds(object, search->address) && (!search->found->end || object->end < search->found->end))
+        *search->found = *object;
+    return !search->found->start;
 }
 
 bool pf_module_at(const void *address, struct pf_module *out)
 {
     *out = (struct pf_module){.path = ""};
-    return dl_iterate_phdr(match_object, &(struct object_search){address, out}) != 0;
+    pf_modules_each(match, &(struct search){address, out});
+    return out->end != 0;
 }
 
 const char *pf_module_path_at(const void *address)
 {
-#if __GLIBC_PREREQ(2, 35)
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map->l_name : "";
-#else
     struct pf_module object;
     pf_module_at(address, &object);
     return object.path;
-#endif
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* "libomp.so.5" and "libomp-1a2b3c.so" are `stem` "libomp". "libompi.so" is not. */
 static bool is_library(const char *path, const char *stem)
 {
     const char *name = pf_base_name(path);
-    return starts_with(name, stem) && (name[strlen(stem)] == '.' || name[strlen(stem)] == '-');
+    size_t length = strlen(stem);
+    return strncmp(name, stem, length) == 0 && (name[length] == '.' || name[length] == '-');
 }
 
-static enum pf_openmp_family family_of(const char *path)
+enum pf_openmp_family pf_openmp_family_of(const char *path)
 {
     if (is_library(path, "libgomp"))
         return PF_OPENMP_GNU;
@@ -76,61 +181,17 @@ static enum pf_openmp_family family_of(const char *path)
 
 enum pf_openmp_family pf_openmp_family_at(const void *address)
 {
-    return family_of(pf_module_path_at(address));
+    return pf_openmp_family_of(pf_module_path_at(address));
 }
 
-static int is_openmp(struct dl_phdr_info *info, size_t size, void *context)
+static bool find_openmp(const struct pf_module *object, void *found)
 {
-    (void)size;
-    (void)context;
-    return family_of(info->dlpi_name) != PF_OPENMP_NONE;
+    return !(*(bool *)found = pf_openmp_family_of(object->path) != PF_OPENMP_NONE);
 }
 
 bool pf_modules_have_openmp(void)
 {
-    return dl_iterate_phdr(is_openmp, NULL) != 0;
-}
-
-static uintptr_t dynamic_value(const struct pf_module *object, long tag)
-{
-    for (const ElfW(Dyn) *entry = object->dynamic; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    return 0;
-}
-
-/* The dynamic linker relocates these entries on most architectures, but not on all. */
-static const void *dynamic_address(const struct pf_module *object, long tag)
-{
-    uintptr_t value = dynamic_value(object, tag);
-    return (const void *)(value && value < object->bias ? value + object->bias : value);
-}
-
-static void *import_in_table(const struct pf_module *object, long table_tag, long size_tag, const char **name)
-{
-    struct pf_module own;
-    pf_module_at((const void *)import_in_table, &own);
-    const ElfW(Rela) *table = dynamic_address(object, table_tag);
-    const ElfW(Sym) *symbols = dynamic_address(object, DT_SYMTAB);
-    const char *strings = dynamic_address(object, DT_STRTAB);
-    size_t count = table && symbols && strings ? dynamic_value(object, size_tag) / sizeof *table : 0;
-    for (size_t i = 0; i < count; i++) {
-        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
-        *name = strings + symbol->st_name;
-        if (symbol->st_shndx != SHN_UNDEF || !(starts_with(*name, "GOMP_") || starts_with(*name, "omp_")))
-            continue;
-        /* A slot that is still to be bound lazily points back into its own object. */
-        void *target = *(void *const *)(object->bias + table[i].r_offset);
-        if (target && !pf_module_holds(object, target) && !pf_module_holds(&own, target))
-            return target;
-    }
-    return NULL;
-}
-
-void *pf_module_openmp_import(const struct pf_module *object, const char **name)
-{
-    void *target = NULL;
-    if (dynamic_value(object, DT_PLTREL) == DT_RELA)
-        target = import_in_table(object, DT_JMPREL, DT_PLTRELSZ, name);
-    return target ? target : import_in_table(object, DT_RELA, DT_RELASZ, name);
+    bool found = false;
+    pf_modules_each(find_openmp, &found);
+    return found;
 }

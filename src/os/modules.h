@@ -1,5 +1,7 @@
-/* Which loaded object holds an address, and which OpenMP runtime it uses. Unlike dladdr, nothing here waits
- * for a dlopen in another thread, whose constructors may be waiting for the caller. */
+/* The loaded objects, read from the dynamic loader's list without its locks.
+ *
+ * Whoever holds those may be waiting for the caller, and in a forked child they may stay locked for good.
+ * Nothing here allocates, or touches errno or a pending dlerror. */
 #pragma once
 
 #include "base/util.h"
@@ -7,19 +9,23 @@
 #include <link.h>
 
 struct pf_module {
-    uintptr_t start, end;
+    uintptr_t start, end; /* of all its segments if from pf_module_of, and else at least of its code */
     uintptr_t bias;
     const char *path; /* "" for the program */
     const ElfW(Dyn) * dynamic;
 };
 
 struct pf_module pf_module_of(const struct dl_phdr_info *info);
+struct pf_module pf_module_program(void);
 
-/* Returns false, and an empty object, if none holds `address`. */
+/* Calls `visit` for each object, in the order of loading, until it returns false. It must not block. */
+typedef bool pf_module_visitor(const struct pf_module *object, void *context);
+void pf_modules_each(pf_module_visitor *visit, void *context);
+/* Whether the object's symbols are there for all. For a visitor. */
+bool pf_module_is_global(const struct pf_module *object);
+
+/* Returns false, and an empty object, if none has code at `address`. */
 bool pf_module_at(const void *address, struct pf_module *out);
-
-/* From glibc 2.35 on it takes no lock. That of dl_iterate_phdr stays locked for ever in a child that was
- * forked while another thread had it. */
 const char *pf_module_path_at(const void *address);
 
 static inline bool pf_module_holds(const struct pf_module *object, const void *address)
@@ -27,13 +33,17 @@ static inline bool pf_module_holds(const struct pf_module *object, const void *a
     return (uintptr_t)address - object->start < object->end - object->start;
 }
 
+/* Says that the objects loaded so far came with the program. */
+void pf_modules_start(void);
+/* Around dlclose, which frees entries of the list. */
+void pf_modules_before_unload(void);
+void pf_modules_after_unload(void);
+void pf_modules_after_fork(void);
+
 enum pf_openmp_family { PF_OPENMP_NONE, PF_OPENMP_GNU, PF_OPENMP_LLVM };
 
-/* The OpenMP runtime whose code `address` is in. It goes by the file's name, as wheels mangle it too. */
+/* The OpenMP runtime that a file is, or whose code `address` is in. It goes by the file's name, as wheels
+ * mangle it too. */
+enum pf_openmp_family pf_openmp_family_of(const char *path);
 enum pf_openmp_family pf_openmp_family_at(const void *address);
-
 bool pf_modules_have_openmp(void);
-
-/* An OpenMP function of another object that the dynamic linker has already bound for `object`, and its
- * name; or NULL. What lies in pagefit itself does not count. */
-void *pf_module_openmp_import(const struct pf_module *object, const char **name);

@@ -1,25 +1,30 @@
 #include "os/process.h"
 
+#include "os/dynamic.h"
 #include "os/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-/* It opens nothing, because the watcher calls it while the program counts on getting the lowest descriptor.
+/* It opens nothing, because the program may count on getting the lowest descriptor.
  * A main thread that has called pthread_exit stays in the list, but no longer has a program. */
 unsigned pf_os_live_threads(void)
 {
     struct stat tasks;
     char first;
-    if (stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink < 3)
+    if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) != 0 || tasks.st_nlink < 3)
         return 0;
-    bool main_has_left = readlink("/proc/self/exe", &first, 1) < 0 && errno == ENOENT;
+    bool main_has_left =
+        syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", &first, 1) < 0 && errno == ENOENT;
     return (unsigned)tasks.st_nlink - 2 - main_has_left;
 }
 
@@ -80,16 +85,40 @@ uint64_t pf_os_page_faults(void)
     return (uint64_t)usage.ru_minflt + (uint64_t)usage.ru_majflt;
 }
 
-uint64_t pf_os_now_ms(void)
+/* A preload may fake the time, or keep state for each thread that the worker lacks. */
+static int (*read_clock)(clockid_t, struct timespec *) = clock_gettime;
+
+void pf_os_use_real_clock(void)
+{
+    struct pf_module libc;
+    void *own = pf_module_at(gnu_get_libc_version, &libc) ? pf_module_symbol(&libc, "clock_gettime") : NULL;
+    if (own)
+        read_clock = own;
+}
+
+static uint64_t ns_of(clockid_t clock)
 {
     struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    read_clock(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t pf_os_now_ms(void)
+{
+    return ns_of(CLOCK_MONOTONIC_COARSE) / 1000000;
 }
 
 uint64_t pf_os_now_ns(void)
 {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return ns_of(CLOCK_MONOTONIC);
+}
+
+uint64_t pf_os_thread_cpu_ns(void)
+{
+    return ns_of(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t pf_os_process_cpu_ns(void)
+{
+    return ns_of(CLOCK_PROCESS_CPUTIME_ID);
 }

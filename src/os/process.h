@@ -24,3 +24,8 @@ uint64_t pf_os_now_ms(void);
 
 /* CLOCK_MONOTONIC itself. It is safe in a signal handler. */
 uint64_t pf_os_now_ns(void);
+/* The CPU time of the caller, and of all threads. */
+uint64_t pf_os_thread_cpu_ns(void);
+uint64_t pf_os_process_cpu_ns(void);
+/* For the shim's start-up: these clocks are then libc's own, whatever is preloaded. */
+void pf_os_use_real_clock(void);

@@ -1,12 +1,16 @@
 #include "os/vm.h"
 
 #include "os/file.h"
+#include "os/memlock.h"
 #include "os/page_sizes.h"
+#include "os/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -35,19 +39,20 @@ static int end_hooked_call(long returned)
 int pf_vm_release(void *start, size_t size)
 {
     hooked_calls++;
-    return end_hooked_call(munmap(start, size));
+    return end_hooked_call(pf_in_worker() ? syscall(SYS_munmap, start, size) : munmap(start, size));
 }
 
 int pf_vm_discard(void *start, size_t size)
 {
     hooked_calls++;
-    return end_hooked_call(madvise(start, size, MADV_DONTNEED));
+    return end_hooked_call(pf_in_worker() ? syscall(SYS_madvise, start, size, MADV_DONTNEED)
+                                          : madvise(start, size, MADV_DONTNEED));
 }
 
 void pf_vm_announce(void *start, size_t size)
 {
     hooked_calls++;
-    end_hooked_call((long)mremap(start, size, size, 0));
+    end_hooked_call(pf_in_worker() ? 0 : (long)mremap(start, size, size, 0));
 }
 
 /* Some hooks drop mremap's fifth argument, so they are only told, and do not get to make the move. */
@@ -70,7 +75,8 @@ int pf_vm_map(void *at, size_t size, int flags, int fd, char **out)
         flags |= MAP_ANONYMOUS;
     if (at && !(flags & MAP_FIXED))
         flags |= MAP_FIXED_NOREPLACE;
-    long got = syscall(SYS_mmap, at, size, (long)(PROT_READ | PROT_WRITE), (long)flags, (long)fd, 0L);
+    long protection = flags & PF_MAP_CLOSED ? PROT_NONE : PROT_READ | PROT_WRITE;
+    long got = syscall(SYS_mmap, at, size, protection, (long)(flags & ~PF_MAP_CLOSED), (long)fd, 0L);
     if (got == -1)
         return errno ? -errno : -ENOMEM;
     /* Before Linux 4.17 the address is only a hint. */
@@ -98,14 +104,43 @@ int pf_vm_map_aligned(size_t size, size_t alignment, int flags, char **out)
     return 0;
 }
 
+/* Tables lie apart from the program's mappings, below the heap. The addresses are only hints, and come round.
+ */
+static uintptr_t table_area(size_t *size)
+{
+    uintptr_t stack = getauxval(AT_RANDOM);
+    uintptr_t space = (uintptr_t)1 << pf_min(64 - (size_t)__builtin_clzl(stack), 47);
+    *size = space / 128;
+    return space / 8 * 3 - 2 * *size;
+}
+
+bool pf_vm_is_table(const void *address)
+{
+    size_t size;
+    uintptr_t start = table_area(&size);
+    return (uintptr_t)address - start < size;
+}
+
 void *pf_vm_map_table(size_t size)
 {
-    char *table = NULL;
+    static atomic_size_t used;
     int saved = errno;
-    if (pf_vm_map(NULL, size, MAP_PRIVATE | MAP_NORESERVE, -1, &table) == 0)
+    size_t area_size, step = pf_align_up(size, pf_os_base_page_size());
+    uintptr_t area = table_area(&area_size), offset = getauxval(AT_RANDOM) >> 4 << 16;
+    uintptr_t hint = area + (offset + atomic_fetch_add(&used, step)) % (area_size / 2);
+    /* Under mlockall, the kernel would fill and lock a table that can be read. */
+    bool locks = pf_os_future_is_locked();
+    void *table = (void *)syscall(SYS_mmap, hint, size, (long)(locks ? PROT_NONE : PROT_READ | PROT_WRITE),
+                                  (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE), -1L, 0L);
+    if (table != MAP_FAILED)
         pf_vm_advise(table, size, MADV_NOHUGEPAGE);
+    if (table != MAP_FAILED && locks &&
+        (syscall(SYS_munlock, table, size) != 0 || pf_vm_protect(table, size, PROT_READ | PROT_WRITE) != 0)) {
+        pf_vm_unmap(table, size);
+        table = MAP_FAILED;
+    }
     errno = saved;
-    return table;
+    return table == MAP_FAILED ? NULL : table;
 }
 
 int pf_vm_unmap(void *start, size_t size)
@@ -139,6 +174,18 @@ int pf_vm_touch(void *address)
     int nobody_waits = 0;
     return result_of(syscall(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, 0L, address,
                              FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)));
+}
+
+/* The kernel reads the new mask before it finds that the request is nonsense. */
+bool pf_vm_is_readable(const void *start, size_t size)
+{
+    const uintptr_t ends[] = {(uintptr_t)start, (uintptr_t)start + size - 1};
+    int saved = errno;
+    bool readable = start;
+    for (size_t i = 0; i < PF_COUNT(ends) && readable; i++)
+        readable = result_of(syscall(SYS_rt_sigprocmask, -1, pf_align_down(ends[i], 8), NULL, 8)) == -EINVAL;
+    errno = saved;
+    return readable;
 }
 
 int pf_vm_resident(const void *address)

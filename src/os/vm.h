@@ -2,7 +2,7 @@
  *
  * MPI libraries hook libc's munmap, mremap and madvise to keep their registration caches true, and a hook
  * may call malloc. So the calls in the first group go through libc, and their caller must hold no lock.
- * The rest go straight to the kernel. */
+ * The worker may make them only where there are no hooks. The rest go straight to the kernel. */
 #pragma once
 
 #include "base/util.h"
@@ -23,6 +23,10 @@ bool pf_vm_in_call(void);
 
 /* Calls that hooks do not see. */
 
+/* A flag for a mapping that cannot be used until pf_vm_protect. It is MAP_EXECUTABLE, which the kernel
+ * ignores. */
+enum { PF_MAP_CLOSED = 0x1000 };
+
 /* mmap for reading and writing; anonymous if `fd` is -1. With an address and no MAP_FIXED, it maps exactly
  * there or returns -EEXIST. */
 int pf_vm_map(void *at, size_t size, int flags, int fd, char **out);
@@ -30,6 +34,7 @@ int pf_vm_map_aligned(size_t size, size_t alignment, int flags, char **out);
 
 /* Zeroed base pages for our own tables, or NULL. It leaves errno alone. */
 void *pf_vm_map_table(size_t size);
+bool pf_vm_is_table(const void *address);
 
 int pf_vm_unmap(void *start, size_t size);
 int pf_vm_advise(void *start, size_t size, int advice);
@@ -43,6 +48,9 @@ int pf_vm_collapse(void *start, size_t size);
 
 /* Faults a page in for writing, and keeps its contents. Where a store would get SIGBUS, returns -EFAULT. */
 int pf_vm_touch(void *address);
+
+/* Whether a range of at most a page can be read. It leaves errno alone. */
+bool pf_vm_is_readable(const void *start, size_t size);
 
 /* 1 if the page is in memory, 0 if not, and -ENOMEM if nothing is mapped there. */
 int pf_vm_resident(const void *address);

@@ -1,5 +1,6 @@
 #include "pages/pages.h"
 
+#include "os/memlock.h"
 #include "os/mempolicy.h"
 #include "os/process.h"
 #include "os/vm.h"
@@ -45,7 +46,10 @@ void pf_pages_rejoin(char *start, size_t size)
 
 static int map_ordinary(const struct pf_request *request, struct pf_range *range)
 {
-    int flags = MAP_PRIVATE | request->map_flags;
+    /* Under mlockall the kernel fills a mapping as soon as it can be used, so advice and policy come first.
+     */
+    bool locks = pf_os_future_is_locked();
+    int flags = MAP_PRIVATE | request->map_flags | (locks ? PF_MAP_CLOSED : 0);
     size_t alignment = pf_max(range->backing.page_size, request->alignment);
     int error = range->start ? pf_vm_map(range->start, range->size, flags, -1, &range->start)
                              : pf_vm_map_aligned(range->size, alignment, flags, &range->start);
@@ -55,6 +59,10 @@ static int map_ordinary(const struct pf_request *request, struct pf_range *range
     if (request->node >= 0)
         pf_os_prefer_node(range->start, range->size, (unsigned)request->node);
     pf_placer_show(range);
+    if (locks && pf_vm_protect(range->start, range->size, PROT_READ | PROT_WRITE) != 0) {
+        pf_vm_unmap(range->start, range->size);
+        return -ENOMEM;
+    }
     return 0;
 }
 

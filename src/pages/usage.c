@@ -85,13 +85,14 @@ static void bound_inferred(struct pf_usage regions[PF_REGION_COUNT])
     if (!extra_faults)
         return;
     size_t faults = pf_os_page_faults();
-    double doubt = (double)pf_min(faults - pf_min(faults, groups), extra_faults) / (double)extra_faults;
+    enum { WHOLE = 1 << 16 };
+    size_t doubt = pf_min(faults - pf_min(faults, groups), extra_faults) * WHOLE / extra_faults;
     for (struct pf_usage *usage = regions; usage < regions + PF_REGION_COUNT; usage++) {
         for (size_t i = 0; i < usage->share_count; i++) {
             struct pf_usage_share *share = &usage->shares[i];
             if (!share->inferred)
                 continue;
-            size_t doubted = pf_align_down((size_t)((double)share->bytes * doubt), share->backing.page_size);
+            size_t doubted = pf_align_down(share->bytes * doubt / WHOLE, share->backing.page_size);
             share->bytes -= doubted;
             add_share(usage, (struct pf_backing){base, PF_SOURCE_BASE}, doubted, false);
         }

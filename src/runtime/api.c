@@ -1,12 +1,12 @@
 #include "runtime/api.h"
 
+#include "os/dynamic.h"
 #include "runtime/api_count.h"
 #include "runtime/api_memory.h"
 #include "runtime/api_migrate.h"
 #include "runtime/binding.h"
 #include "runtime/migration.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 
 const struct pf_api pf_own_api = {
@@ -36,9 +36,7 @@ static const struct pf_api *api(void)
 {
     static const struct pf_api *_Atomic chosen;
     if (!chosen) {
-        const struct pf_api *const *shims = dlsym(RTLD_DEFAULT, "pf_preloaded_api");
-        if (!shims)
-            dlerror();
+        const struct pf_api *const *shims = pf_global_symbol("pf_preloaded_api");
         chosen = shims && (*shims)->size >= sizeof(struct pf_api) ? *shims : &pf_own_api;
     }
     return chosen;

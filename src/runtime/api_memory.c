@@ -4,7 +4,6 @@
 #include "pages/named.h"
 #include "pages/query.h"
 #include "runtime/runtime.h"
-#include "runtime/watcher.h"
 #include "sample/sites.h"
 
 #include <errno.h>
@@ -57,9 +56,6 @@ static int map(const char *name, const struct pf_request *request, void **out)
     allocation->next = allocations;
     allocations = allocation;
     pf_registry_unlock();
-    if (!pf_runtime_active())
-        pf_watcher_allow();
-    pf_watcher_expect_reads();
     return 0;
 }
 

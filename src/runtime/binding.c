@@ -1,14 +1,17 @@
 #include "runtime/binding.h"
 
 #include "bind/openmp_settings.h"
+#include "os/dynamic.h"
 #include "runtime/binding_log.h"
 #include "runtime/binding_pins.h"
 #include "runtime/binding_teams.h"
+#include "runtime/binding_watch.h"
 #include "runtime/runtime.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static bool has_started;
 
@@ -16,16 +19,9 @@ void pf_binding_start(void)
 {
     pf_pins_start();
     pf_plans_start();
+    if (syscall(SYS_gettid) == getpid())
+        pf_pin_enter();
     has_started = true;
-}
-
-/* A function of the program's OpenMP runtime, or NULL. */
-static void *openmp_function(const char *name)
-{
-    void *function = dlsym(RTLD_DEFAULT, name);
-    if (!function)
-        dlerror();
-    return function;
 }
 
 void pf_binding_before_main(void)
@@ -34,7 +30,7 @@ void pf_binding_before_main(void)
     if (!pf_openmp_default_team_size(size))
         return;
     /* A libgomp that the program links has read its variables by now. */
-    void (*set_num_threads)(int) = openmp_function("omp_set_num_threads");
+    void (*set_num_threads)(int) = pf_global_symbol("omp_set_num_threads");
     if (set_num_threads)
         set_num_threads((int)size);
 }
@@ -45,6 +41,7 @@ void pf_binding_after_fork(void)
     pf_plans_after_fork();
     pf_thread_logs_after_fork();
     pf_teams_after_fork();
+    pf_binding_watch_after_fork();
 }
 
 static void start_without_shim(void)
@@ -87,11 +84,11 @@ int pf_binding_bind_team(const char *policy)
     int error = pf_bind_spec_parse(policy, &spec);
     if (error)
         return error;
-    struct team_call call = {.parallel = openmp_function("GOMP_parallel"),
-                             .thread_num = openmp_function("omp_get_thread_num"),
-                             .num_threads = openmp_function("omp_get_num_threads"),
-                             .max_threads = openmp_function("omp_get_max_threads"),
-                             .level = openmp_function("omp_get_level")};
+    struct team_call call = {.parallel = pf_global_symbol("GOMP_parallel"),
+                             .thread_num = pf_global_symbol("omp_get_thread_num"),
+                             .num_threads = pf_global_symbol("omp_get_num_threads"),
+                             .max_threads = pf_global_symbol("omp_get_max_threads"),
+                             .level = pf_global_symbol("omp_get_level")};
     if (!call.parallel || !call.thread_num || !call.num_threads || !call.max_threads || !call.level)
         return -ENOTSUP;
     if (call.level() > 0)

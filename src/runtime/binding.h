@@ -10,7 +10,7 @@ void pf_binding_before_main(void);
 /* In the child of a fork. */
 void pf_binding_after_fork(void);
 
-/* Where the threads ran. Notes a CPU that two shared. It allocates nothing and waits for no lock. */
+/* Where the threads ran. Notes a CPU that two shared. It allocates nothing. */
 void pf_binding_report(struct pf_report_binding *out);
 
 /* pagefit_bind and pagefit_bind_thread. They work with and without the shim. */

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "os/affinity.h"
 #include "runtime/binding.h"
+#include "runtime/binding_watch.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -191,8 +192,9 @@ static void report_table(const struct log_table *table, struct pf_report_binding
 
 void pf_binding_report(struct pf_report_binding *out)
 {
-    pf_format(out->policy, sizeof out->policy, "%s", policy[0] ? policy : "none");
-    pf_format(out->reason, sizeof out->reason, "%s", reason);
+    const char *why_free = pf_binding_watch_end();
+    pf_format(out->policy, sizeof out->policy, "%s", policy[0] && !why_free ? policy : "none");
+    pf_format(out->reason, sizeof out->reason, "%s", why_free ? why_free : reason);
     out->thread_count = 0;
     report_table(&team, out);
     report_table(&plain, out);

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "os/affinity.h"
 #include "os/modules.h"
+#include "os/worker.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -10,22 +11,51 @@
 
 enum { NOT_TOLD = -3 };
 
-/* Written under the lock. */
+/* Under the lock. */
 struct pin {
     struct pin *next, **link; /* `link` is NULL while the thread is not listed */
     struct pf_pin_target name;
-    atomic_int place; /* where pagefit last put it */
-    atomic_bool own;  /* the program has set its mask since */
-    bool held;        /* the program asked pagefit for this place */
-    int told;         /* the place whose mask the program was last given, or NOT_TOLD */
+    int planned;    /* its place */
+    int place;      /* where pagefit last put it: there, or for a while somewhere wider */
+    unsigned loans; /* of the job's mask, for what it is starting */
+    bool own;       /* the program has set its mask since */
+    bool held;      /* the program asked pagefit for this place */
+    int told;       /* the place whose mask the program was last given, or NOT_TOLD */
 };
 
 atomic_uint pf_pins_generation = 1;
 
-static PF_THREAD_LOCAL struct pin self = {.place = PF_PLACE_FREE, .told = NOT_TOLD};
-static struct pin *_Atomic pins;
+static PF_THREAD_LOCAL struct pin self = {.planned = PF_PLACE_FREE, .place = PF_PLACE_FREE, .told = NOT_TOLD};
+static PF_THREAD_LOCAL volatile bool has_lock;
 static struct pf_lock lock;
+static struct pin *pins, *main_pin;
 static struct pf_cpuset job_mask, share_mask;
+static atomic_uint job_mask_changes;
+static atomic_bool was_narrowed; /* any thread, ever */
+static int witness;              /* the worker, once it has been given the job's mask */
+static int relaxed_tid;
+static bool yielding;
+
+/* Returns false in a signal handler that has interrupted the holder. */
+static bool enter(void)
+{
+    if (has_lock)
+        return false;
+    has_lock = true;
+    pf_lock(&lock);
+    return true;
+}
+
+static void leave(void)
+{
+    pf_unlock(&lock);
+    has_lock = false;
+}
+
+static int own_tid(void)
+{
+    return (int)syscall(SYS_gettid);
+}
 
 void pf_pins_start(void)
 {
@@ -37,12 +67,18 @@ const struct pf_cpuset *pf_pins_job_mask(void)
     return &job_mask;
 }
 
+unsigned pf_pins_job_mask_changes(void)
+{
+    return job_mask_changes;
+}
+
 void pf_pins_set_share(const struct pf_cpuset *share)
 {
-    pf_lock(&lock);
-    if (!pf_cpuset_count(&share_mask))
+    if (!enter())
+        return;
+    if (!pf_cpuset_count(&share_mask) && pf_cpuset_common(share, &job_mask) == pf_cpuset_count(share))
         share_mask = *share;
-    pf_unlock(&lock);
+    leave();
 }
 
 static bool is_mask_of(int place, const struct pf_cpuset *mask)
@@ -52,145 +88,287 @@ static bool is_mask_of(int place, const struct pf_cpuset *mask)
     return place != NOT_TOLD && pf_cpuset_equal(mask, place == PF_PLACE_SHARE ? &share_mask : &job_mask);
 }
 
-static int apply(int place)
+static int apply(int tid, int place)
 {
+    if (place != PF_PLACE_FREE)
+        was_narrowed = true;
     if (place < 0)
-        return pf_os_set_affinity(0, place == PF_PLACE_SHARE ? &share_mask : &job_mask);
+        return pf_os_set_affinity(tid, place == PF_PLACE_SHARE ? &share_mask : &job_mask);
     struct pf_cpuset mask = {0};
     pf_cpuset_add(&mask, (unsigned)place);
-    return pf_os_set_affinity(0, &mask);
+    return pf_os_set_affinity(tid, &mask);
 }
 
-/* The kernel is asked because libnuma, libomp and `taskset -p` set masks where no interposer sees it. */
-static bool is_narrowed(const struct pin *pin, int tid)
+/* libomp gives its threads the job's mask back, where no interposer sees it. */
+static bool is_our_doing(const struct pin *pin, const struct pf_cpuset *mask)
+{
+    return is_mask_of(pin->place, mask) || is_mask_of(PF_PLACE_FREE, mask);
+}
+
+static int due_place(const struct pin *pin)
+{
+    int around = pf_cpuset_count(&share_mask) ? PF_PLACE_SHARE : PF_PLACE_FREE;
+    if (pin->loans || (pin->planned >= 0 && !pf_cpuset_has(&job_mask, (unsigned)pin->planned)))
+        return PF_PLACE_FREE;
+    if (pin->planned < 0 || pin->held)
+        return pin->planned == PF_PLACE_SHARE ? around : pin->planned;
+    return yielding ? PF_PLACE_FREE : pin->name.tid == relaxed_tid ? around : pin->planned;
+}
+
+/* Puts a thread where it is due, unless someone else has set its mask. */
+static int settle(struct pin *pin)
 {
     struct pf_cpuset mask;
-    return pin->place != PF_PLACE_FREE && !pin->own && pf_os_get_affinity(tid, &mask) == 0 &&
-           is_mask_of(pin->place, &mask);
+    int place = due_place(pin), error = pin->own ? -EBUSY : pf_os_get_affinity(pin->name.tid, &mask);
+    if (error || !is_our_doing(pin, &mask))
+        return error ? error : -EBUSY;
+    error = is_mask_of(place, &mask) ? 0 : apply(pin->name.tid, place);
+    if (!error)
+        pin->place = place;
+    return error;
+}
+
+static void adopt_job_mask(const struct pf_cpuset *changed)
+{
+    for (struct pin *pin = pins; pin; pin = pin->next) {
+        struct pf_cpuset mask;
+        if (!pin->own && pf_os_get_affinity(pin->name.tid, &mask) == 0 && is_our_doing(pin, &mask))
+            pf_os_set_affinity(pin->name.tid, changed);
+        pin->planned = pin->place = PF_PLACE_FREE;
+        pin->told = NOT_TOLD;
+        pin->held = false;
+    }
+    if (witness && witness == pf_worker_tid())
+        pf_os_set_affinity(witness, changed);
+    job_mask = *changed;
+    share_mask = (struct pf_cpuset){0};
+    job_mask_changes++;
+    pf_pins_generation++;
+}
+
+/* `taskset -p` sets the main thread's mask. With -a, or by a cpuset, the worker's changes too, which shows
+ * even where the new mask is the main thread's one CPU. */
+static void follow_job_mask(void)
+{
+    struct pf_cpuset mask;
+    if ((main_pin && !main_pin->own && pf_os_get_affinity(main_pin->name.tid, &mask) == 0 &&
+         !is_our_doing(main_pin, &mask)) ||
+        (witness && witness == pf_worker_tid() && pf_os_get_affinity(witness, &mask) == 0 &&
+         !pf_cpuset_equal(&mask, &job_mask)))
+        adopt_job_mask(&mask);
+}
+
+void pf_pins_follow_job_mask(void)
+{
+    if (!enter())
+        return;
+    follow_job_mask();
+    if (pf_in_worker() && !(witness && witness == pf_worker_tid()) && apply(0, PF_PLACE_FREE) == 0)
+        witness = pf_worker_tid();
+    leave();
 }
 
 void pf_pin_enter(void)
 {
-    self.name = (struct pf_pin_target){(int)syscall(SYS_gettid), pthread_self()};
-    pf_lock(&lock);
+    if (self.link || !enter())
+        return;
+    self.name = (struct pf_pin_target){own_tid(), pthread_self()};
     self.next = pins;
-    self.link = (struct pin **)&pins;
+    self.link = &pins;
     if (self.next)
         self.next->link = &self.next;
     pins = &self;
-    pf_unlock(&lock);
+    if (self.name.tid == getpid())
+        main_pin = &self;
+    leave();
 }
 
 void pf_pin_leave(void)
 {
-    pf_lock(&lock);
-    if (self.link)
-        *self.link = self.next;
-    if (self.link && self.next)
+    if (!self.link || !enter())
+        return;
+    *self.link = self.next;
+    if (self.next)
         self.next->link = self.link;
     self.link = NULL;
-    pf_unlock(&lock);
+    if (main_pin == &self)
+        main_pin = NULL;
+    leave();
+}
+
+/* For a child, which has the mask that its parent's thread had at some moment. */
+static void widen_inherited_mask(void)
+{
+    struct pf_cpuset mask;
+    if (was_narrowed && self.link && !self.own && pf_os_get_affinity(0, &mask) == 0 &&
+        (is_mask_of(self.planned, &mask) || is_mask_of(self.place, &mask) ||
+         is_mask_of(PF_PLACE_SHARE, &mask)))
+        apply(0, PF_PLACE_FREE);
+}
+
+void pf_pins_before_fork(void)
+{
+    if (was_narrowed)
+        pf_pins_follow_job_mask();
 }
 
 void pf_pins_after_fork(void)
 {
     bool was_listed = self.link;
-    pf_pin_widen();
+    widen_inherited_mask();
     lock = (struct pf_lock){0};
-    pins = NULL;
-    self.place = PF_PLACE_FREE;
-    self.held = false;
+    has_lock = yielding = was_narrowed = false;
+    pins = main_pin = NULL;
+    witness = relaxed_tid = 0;
+    self = (struct pin){.planned = PF_PLACE_FREE, .place = PF_PLACE_FREE, .own = self.own, .told = self.told};
     if (was_listed)
         pf_pin_enter();
     pf_pins_generation++;
 }
 
-static int move_locked(int place)
-{
-    struct pf_cpuset mask;
-    int error = self.own || self.held ? -EBUSY : pf_os_get_affinity(0, &mask);
-    if (error)
-        return error;
-    if (!is_mask_of(self.place, &mask) && !is_mask_of(PF_PLACE_FREE, &mask))
-        return -EBUSY;
-    error = is_mask_of(place, &mask) ? 0 : apply(place);
-    if (!error)
-        self.place = place;
-    return error;
-}
-
 int pf_pin_move(int place)
 {
-    pf_lock(&lock);
-    int error = move_locked(place);
-    pf_unlock(&lock);
+    if (!enter())
+        return -EBUSY;
+    follow_job_mask();
+    int error = -EBUSY;
+    if (!self.held) {
+        self.planned = place;
+        if (relaxed_tid == self.name.tid)
+            relaxed_tid = 0;
+        if ((error = settle(&self)))
+            self.planned = self.place;
+    }
+    leave();
     return error;
 }
 
 int pf_pin_force(int place, bool hold)
 {
-    pf_lock(&lock);
-    int error = apply(place);
+    if (!enter())
+        return -EBUSY;
+    int error = apply(0, place);
     if (!error) {
-        self.place = place;
+        self.planned = self.place = place;
         self.own = false;
         self.held = hold;
         pf_pins_generation++;
     }
-    pf_unlock(&lock);
+    leave();
     return error;
 }
 
 bool pf_pin_widen(void)
 {
-    return is_narrowed(&self, 0) && apply(PF_PLACE_FREE) == 0;
+    if (!was_narrowed || !self.link || !enter())
+        return false;
+    follow_job_mask();
+    bool is_loan = self.name.tid == own_tid() && self.planned != PF_PLACE_FREE;
+    self.loans += is_loan;
+    if (is_loan)
+        settle(&self);
+    else if (self.name.tid != own_tid())
+        widen_inherited_mask();
+    leave();
+    return is_loan;
 }
 
 void pf_pin_narrow(bool widened)
 {
-    if (widened && !self.own)
-        apply(self.place);
+    if (!widened || !enter())
+        return;
+    follow_job_mask();
+    self.loans--;
+    settle(&self);
+    leave();
+}
+
+static void settle_all(void)
+{
+    for (struct pin *pin = pins; pin; pin = pin->next)
+        if (pin->place != due_place(pin))
+            settle(pin);
+}
+
+void pf_pins_relax(int tid)
+{
+    if (!enter())
+        return;
+    if (relaxed_tid != tid) {
+        relaxed_tid = tid;
+        settle_all();
+        pf_pins_generation += tid != 0;
+    }
+    leave();
+}
+
+void pf_pins_yield(bool on)
+{
+    if (!enter())
+        return;
+    yielding = on;
+    settle_all();
+    pf_pins_generation++;
+    leave();
+}
+
+size_t pf_pins_list(int *tids, size_t capacity, size_t skip)
+{
+    size_t count = 0;
+    if (!enter())
+        return 0;
+    for (const struct pin *pin = pins; pin; pin = pin->next)
+        if (pin->planned >= 0 && !pin->own && count++ >= skip && count - skip <= capacity)
+            tids[count - skip - 1] = pin->name.tid;
+    leave();
+    return count;
 }
 
 /* Takes the lock, unless it returns NULL. */
 static struct pin *lock_pin(struct pf_pin_target target)
 {
-    if (!pins)
+    if (!enter())
         return NULL;
-    pf_lock(&lock);
     for (struct pin *pin = pins; pin; pin = pin->next)
         if (target.tid ? pin->name.tid == target.tid : pthread_equal(pin->name.handle, target.handle))
             return pin;
-    pf_unlock(&lock);
+    leave();
     return NULL;
 }
 
-bool pf_pin_program_asked(struct pf_pin_target target, bool at_work, const void *caller)
+bool pf_pin_program_asked(struct pf_pin_target target, bool at_work, const void *caller,
+                          struct pf_cpuset *mask)
 {
-    bool is_runtime = pins && pf_openmp_family_at(caller) != PF_OPENMP_NONE;
+    bool is_runtime = was_narrowed && pf_openmp_family_at(caller) != PF_OPENMP_NONE;
     struct pin *pin = lock_pin(target);
     if (!pin)
         return false;
-    bool hide = (is_runtime || (!at_work && !pin->held)) && is_narrowed(pin, pin->name.tid);
+    if (was_narrowed)
+        follow_job_mask();
+    /* The worker may have moved the thread since the program's call. */
+    bool is_ours = was_narrowed && !pin->own && pf_os_get_affinity(pin->name.tid, mask) == 0 &&
+                   is_mask_of(pin->place, mask);
+    bool hide = is_ours && (is_runtime || (!at_work && !pin->held));
+    if (hide)
+        *mask = job_mask;
     if (!pin->own)
         pin->told = hide ? PF_PLACE_FREE : pin->place;
-    pf_unlock(&lock);
-    return hide;
+    leave();
+    return is_ours;
 }
 
-void pf_pin_program_set(struct pf_pin_target target, const struct pf_cpuset *mask)
+int pf_pin_program_sets(struct pf_pin_target target, const struct pf_cpuset *mask)
 {
     struct pin *pin = lock_pin(target);
     if (!pin)
-        return;
-    /* The thread may have been moving itself just then. */
-    pf_os_set_affinity(pin->name.tid, mask);
+        return -ESRCH;
+    int error = pf_os_set_affinity(pin->name.tid, mask);
     /* To put back a mask that was read is not to choose one. hwloc does it after visiting each CPU. */
-    pin->own = !is_mask_of(pin->told, mask);
-    if (!pin->own) {
-        pin->place = pin->told;
+    if (!error && !(pin->own = !is_mask_of(pin->told, mask))) {
+        pin->planned = pin->place = pin->told;
         pin->told = NOT_TOLD;
     }
-    pf_pins_generation++;
-    pf_unlock(&lock);
+    pf_pins_generation += !error;
+    leave();
+    return error;
 }

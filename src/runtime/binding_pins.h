@@ -1,5 +1,5 @@
 /* The masks of this process's threads: which of them pagefit has narrowed, and which are the program's own
- * doing. A thread only ever moves itself. */
+ * doing. */
 #pragma once
 
 #include "bind/plan.h"
@@ -13,12 +13,24 @@ extern atomic_uint pf_pins_generation;
 /* Takes the caller's mask as the job's. */
 void pf_pins_start(void);
 const struct pf_cpuset *pf_pins_job_mask(void);
+/* Looks whether the job's mask has been changed from outside, and if so gives all listed threads the new one.
+ */
+void pf_pins_follow_job_mask(void);
+unsigned pf_pins_job_mask_changes(void);
 
-/* Says what PF_PLACE_SHARE stands for. It is the same in every plan of a process. */
+/* Says what PF_PLACE_SHARE stands for. It is the same in every plan for one mask. */
 void pf_pins_set_share(const struct pf_cpuset *share);
 
+void pf_pins_before_fork(void);
 /* Gives the forking thread the job's mask, and forgets the others. */
 void pf_pins_after_fork(void);
+
+/* Frees one pinned thread within its rank's share, until it moves again; 0 puts it back. */
+void pf_pins_relax(int tid);
+/* Gives all pinned threads the job's mask, or their places again. */
+void pf_pins_yield(bool on);
+/* Stores the ids of some threads whose place is one CPU, and returns how many there are in all. */
+size_t pf_pins_list(int *tids, size_t capacity, size_t skip);
 
 /* The rest of this block is about the calling thread. Between the first two calls, others can find it. */
 void pf_pin_enter(void);
@@ -31,7 +43,7 @@ int pf_pin_move(int place);
 int pf_pin_force(int place, bool hold);
 
 /* Lends a pinned thread the job's mask while it starts a thread or a program, which inherit it. Call
- * pf_pin_narrow with the result. Both leave memory and errno alone, so a child of vfork may call them. */
+ * pf_pin_narrow with the result. Both leave errno alone, and a child of vfork may call them. */
 bool pf_pin_widen(void);
 void pf_pin_narrow(bool widened);
 
@@ -41,9 +53,10 @@ struct pf_pin_target {
     pthread_t handle;
 };
 
-/* Code at `caller` has read a thread's mask. Returns whether to tell it the job's mask instead. A pin is
- * shown to a caller that is `at_work` or asked for it, but never to an OpenMP runtime. */
-bool pf_pin_program_asked(struct pf_pin_target target, bool at_work, const void *caller);
-
-/* The program has set a thread's mask. */
-void pf_pin_program_set(struct pf_pin_target target, const struct pf_cpuset *mask);
+/* Code at `caller` has read a thread's mask. Returns whether to tell it `mask` instead. A pin is shown to a
+ * caller that is `at_work` or asked for it, but never to an OpenMP runtime. */
+bool pf_pin_program_asked(struct pf_pin_target target, bool at_work, const void *caller,
+                          struct pf_cpuset *mask);
+/* Sets a thread's mask for the program, and notes that. Returns 0, or -errno if the thread is not listed or
+ * the kernel refuses. */
+int pf_pin_program_sets(struct pf_pin_target target, const struct pf_cpuset *mask);

@@ -4,6 +4,7 @@
 #include "bind/openmp_settings.h"
 #include "bind/sharing.h"
 #include "runtime/binding_pins.h"
+#include "runtime/probe.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>
@@ -17,13 +18,13 @@ struct kept_plan {
     bool open_ended;
 };
 
-/* Nothing that calls the dynamic linker runs under the lock. */
 static struct pf_lock lock;
 static struct pf_bind_spec spec;
 static _Atomic enum pf_bind_policy policy; /* that of `spec`, or PF_BIND_NONE after standing down */
 static const char *stood_down = "";
 static bool adopted; /* the program chose the policy, which beats every variable */
 static struct kept_plan *kept;
+static unsigned kept_mask_changes;
 static bool has_share;
 
 static struct pf_sharing sharing = {0, 1};
@@ -34,6 +35,11 @@ static atomic_int topology_error;
 bool pf_plans_are_explicit(void)
 {
     return policy != PF_BIND_AUTO && policy != PF_BIND_NONE;
+}
+
+bool pf_plans_may_yield(void)
+{
+    return policy == PF_BIND_AUTO && !pf_runtime_config()->bind_pthreads;
 }
 
 void pf_plans_stand_down(const char *reason)
@@ -108,13 +114,14 @@ static void learn_machine(enum pf_bind_policy wanted, unsigned team_size)
     if (topology || topology_error || !pf_plan_needs_topology(wanted, team_size, sharing.count))
         return;
     struct pf_topology *loaded = NULL, *none = NULL;
-    topology_error = pf_topology_load(&loaded);
+    topology_error = pf_probe_topology(&loaded);
     if (!atomic_compare_exchange_strong(&topology, &none, loaded))
         free(loaded);
 }
 
 void pf_plans_prepare(unsigned team_size)
 {
+    pf_pins_follow_job_mask();
     /* Not at start-up: a script may set the variables itself, and most of a job's processes have no team. */
     if (!variables_read && !atomic_exchange(&variables_read, true)) {
         yield_to_variables();
@@ -148,8 +155,20 @@ static void note_gaps(const struct pf_plan *plan)
                 plan->reason);
 }
 
+static void forget_plans(void)
+{
+    for (struct kept_plan *entry; (entry = kept); free(entry)) {
+        kept = entry->next;
+        free(entry->plan);
+    }
+    has_share = false;
+    kept_mask_changes = pf_pins_job_mask_changes();
+}
+
 static const struct pf_plan *plan_for(unsigned team_size, bool open_ended)
 {
+    if (kept_mask_changes != pf_pins_job_mask_changes())
+        forget_plans();
     for (const struct kept_plan *entry = kept; entry; entry = entry->next)
         if (entry->plan->team_size == team_size && entry->open_ended == open_ended)
             return entry->plan;
@@ -195,6 +214,7 @@ int pf_plans_elsewhere(void)
 int pf_plans_try(const char *text, unsigned team_size, struct pf_plan **out)
 {
     struct pf_bind_spec wanted;
+    pf_pins_follow_job_mask();
     int error = pf_bind_spec_parse(text, &wanted);
     if (error || pf_bind_spec_outside(&wanted, pf_pins_job_mask()) >= 0)
         return error ? error : -ERANGE;
@@ -231,14 +251,10 @@ int pf_plans_adopt(const char *text)
     const char *copy = keep_text(text);
     if (copy) {
         pf_bind_spec_parse(copy, &spec);
-        for (struct kept_plan *entry; (entry = kept); free(entry)) {
-            kept = entry->next;
-            free(entry->plan);
-        }
+        forget_plans();
         policy = spec.policy;
         stood_down = "";
         adopted = true;
-        has_share = false;
         pf_pins_generation++;
     }
     pf_unlock(&lock);

@@ -17,11 +17,13 @@ void pf_plans_after_fork(void);
 /* Whether the user named a policy that binds, and nothing has set it aside. */
 bool pf_plans_are_explicit(void);
 
+/* Whether the pins are pagefit's own choice, and so give way to other work. */
+bool pf_plans_may_yield(void);
+
 /* Pins nothing from now on. The first `reason` is kept; it must live as long as the process. */
 void pf_plans_stand_down(const char *reason);
 
-/* Finds out what a team of up to `team_size` needs. It may load hwloc, so it is for the thread that starts
- * the team: that thread may hold the dynamic linker's lock while it waits for the others. */
+/* Finds out what a team of up to `team_size` needs. It is for the thread that starts the team. */
 void pf_plans_prepare(unsigned team_size);
 
 /* Never fails: without a plan it leaves a note, and the thread stays free. */

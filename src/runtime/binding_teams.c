@@ -1,8 +1,10 @@
 #include "runtime/binding_teams.h"
 
 #include "base/lock.h"
+#include "base/thread_state.h"
 #include "runtime/binding_log.h"
 #include "runtime/binding_pins.h"
+#include "runtime/binding_watch.h"
 #include "runtime/migration.h"
 #include "runtime/runtime.h"
 
@@ -16,10 +18,11 @@ struct seat {
 
 struct member {
     struct seat seat;
-    unsigned depth;        /* regions that it has begun and not ended */
-    unsigned active_depth; /* the depth at which it heads a team of several, or 0 */
-    unsigned prepared;     /* the largest team that it has prepared for */
-    unsigned routine;      /* the largest that needs nothing done: that, or 0 while migration listens */
+    unsigned depth;         /* regions that it has begun and not ended */
+    unsigned active_depth;  /* the depth at which it heads a team of several, or 0 */
+    unsigned leading_depth; /* the depth of its outermost leading region, or 0 */
+    unsigned prepared;      /* the largest team that it has prepared for */
+    unsigned routine;       /* the largest that needs nothing done: that, or 0 while migration listens */
     unsigned regions;
     int slot;
     bool is_worker, is_pinned, has_entered;
@@ -95,12 +98,14 @@ static bool move(int place)
     enter();
     int error = pf_pin_move(place);
     self.is_pinned = !error && place >= 0;
+    if (!error && place != PF_PLACE_FREE && pf_runtime_active())
+        pf_binding_watch_start(lead.leader == &self);
     if (error && error != -EBUSY)
         pf_note(
             PF_NOTE_FALLBACK, "bind-refused",
             "the kernel refused to change a thread's CPUs (%s), so threads may move. Check the job's cpuset "
             "and seccomp filter, or use --bind none.",
-            strerror(-error));
+            pf_error_text(-error));
     return error != -EBUSY;
 }
 
@@ -119,7 +124,8 @@ __attribute__((noinline)) static bool try_to_lead(unsigned team_size)
 
 __attribute__((noinline)) static void attend_to(unsigned team_size, const void *code)
 {
-    int saved = errno;
+    struct pf_thread_state state;
+    pf_thread_state_save(&state);
     if (team_size > self.prepared) {
         if (team_size > 1)
             lead.has_team = true;
@@ -129,7 +135,7 @@ __attribute__((noinline)) static void attend_to(unsigned team_size, const void *
     self.routine = pf_migration_listens() ? 0 : self.prepared;
     if (!self.routine)
         pf_migration_before_region(code ? code : &lead);
-    errno = saved;
+    pf_thread_state_restore(&state);
 }
 
 void pf_team_ask_again(void)
@@ -146,6 +152,10 @@ bool pf_team_begin(unsigned team_size, const void *code)
         return false;
     if (PF_UNLIKELY(team_size > self.routine))
         attend_to(team_size, code);
+    if (!self.leading_depth) {
+        self.leading_depth = self.depth;
+        pf_region_clock_set(true);
+    }
     return true;
 }
 
@@ -201,6 +211,10 @@ void pf_team_end(void)
 {
     if (self.active_depth == self.depth)
         self.active_depth = 0;
+    if (self.leading_depth == self.depth) {
+        self.leading_depth = 0;
+        pf_region_clock_set(false);
+    }
     self.depth--;
 }
 

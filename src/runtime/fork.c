@@ -4,15 +4,18 @@
 #include "counters/counters.h"
 #include "heap/heap.h"
 #include "numa/census.h"
-#include "os/own_thread.h"
+#include "os/memlock.h"
+#include "os/modules.h"
+#include "os/worker.h"
 #include "pages/fork_copy.h"
 #include "pages/registry.h"
 #include "pages/usage.h"
 #include "runtime/binding.h"
+#include "runtime/binding_pins.h"
 #include "runtime/job.h"
 #include "runtime/migration.h"
 #include "runtime/runtime.h"
-#include "runtime/watcher.h"
+#include "runtime/streams.h"
 #include "sample/profiler.h"
 
 #include <errno.h>
@@ -79,6 +82,8 @@ static void before(void)
 {
     int saved = errno;
     enter();
+    pf_pins_before_fork();
+    pf_worker_before_fork(pf_worker_is_running() && pf_runtime_make_ready_for_one_thread());
     _IO_list_lock();
     pf_heap_before_fork();
     pf_registry_lock();
@@ -93,6 +98,7 @@ static void in_parent(void)
     pf_registry_unlock();
     pf_heap_after_fork();
     _IO_list_unlock();
+    pf_worker_after_fork(false);
     leave();
     errno = saved;
 }
@@ -100,6 +106,9 @@ static void in_parent(void)
 static void in_child(void)
 {
     int saved = errno;
+    pf_worker_after_fork(true);
+    pf_modules_after_fork();
+    pf_os_set_future_locked(false, false);
     pf_fork_copy_child();
     pf_registry_unlock();
     pf_heap_after_fork_in_child();
@@ -108,12 +117,11 @@ static void in_child(void)
     is_child = true;
     pf_runtime_after_fork();
     pf_usage_after_fork();
-    pf_own_threads_after_fork();
     pf_sampler_after_fork();
     pf_profiler_after_fork();
     pf_census_after_fork();
     pf_migration_after_fork();
-    pf_watcher_after_fork();
+    pf_streams_after_fork();
     pf_job_after_fork();
     pf_counters_after_fork();
     pf_binding_after_fork();

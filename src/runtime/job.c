@@ -30,19 +30,19 @@ static struct pf_job job = {.head_rank = -1};
 static uint64_t head_pid;
 static struct pf_kept_fd mailbox_file;
 
-/* Copies of the descriptors that the summary and the report are meant for. */
-static struct stream {
-    int number;
-    struct pf_kept_fd copy;
-} streams[2];
-
 int pf_job_open(const char *program)
 {
     struct pf_kept_fd kept = {0};
     int fd = memfd_create("pagefit-job", MFD_CLOEXEC);
+    /* Where the hard limit lets it, the mailbox takes a number that the program could not have had. */
+    struct rlimit limit;
+    bool raised = getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+                  setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
     /* Without a mailbox, each process speaks for itself. */
     if (fd >= 0 && pf_os_keep_fd(fd, &kept) == 0)
         fcntl(kept.fd, F_SETFD, 0);
+    if (raised)
+        setrlimit(RLIMIT_NOFILE, &limit);
     if (fd >= 0)
         close(fd);
     struct pf_rank rank;
@@ -59,7 +59,7 @@ static void close_kept(const struct pf_kept_fd *kept)
         pf_os_close(kept->fd);
 }
 
-void pf_job_join(char *const *envp, int report_fd)
+void pf_job_join(char *const *envp)
 {
     uint64_t numbers[NUMBERS];
     struct pf_slice rest = pf_slice_of(pf_env_get(envp, PF_JOB_VARIABLE)), item;
@@ -74,10 +74,6 @@ void pf_job_join(char *const *envp, int report_fd)
     job.head = head_pid == (uint64_t)getpid();
     job.launched = job.head && path && pf_slice_is(rest, pf_fingerprint(path).text);
     job.head_rank = (int)numbers[HEAD_RANK_PLUS_1] - 1;
-    streams[0].number = STDERR_FILENO;
-    streams[1].number = report_fd == STDERR_FILENO ? -1 : report_fd;
-    for (size_t i = 0; i < PF_COUNT(streams) && job.head; i++)
-        pf_os_keep_fd(streams[i].number, &streams[i].copy);
     if (!job.head)
         close_kept(&mailbox_file);
 }
@@ -89,23 +85,9 @@ const struct pf_job *pf_job(void)
 
 void pf_job_after_fork(void)
 {
-    if (job.head) {
-        close_kept(&streams[0].copy);
-        close_kept(&streams[1].copy);
+    if (job.head)
         close_kept(&mailbox_file);
-    }
     job.head = job.launched = false;
-}
-
-int pf_job_stream(int number)
-{
-    if (!job.head)
-        return number;
-    const struct stream *stream = &streams[number != STDERR_FILENO];
-    struct pf_kept_fd original = stream->copy;
-    original.fd = number;
-    int fd = pf_os_kept_fd(&stream->copy);
-    return fd >= 0 ? fd : pf_os_kept_fd(&original);
 }
 
 /* Returns a locked descriptor, or -1. It looks before it opens, since the number may name a device by now. */

@@ -19,9 +19,8 @@ struct pf_job {
     int head_rank; /* or -1 */
 };
 
-/* Finds this process's place. `report_fd` is -1 unless the report goes to a descriptor. It allocates nothing.
- */
-void pf_job_join(char *const *envp, int report_fd);
+/* Finds this process's place. It allocates nothing. */
+void pf_job_join(char *const *envp);
 const struct pf_job *pf_job(void);
 void pf_job_after_fork(void);
 
@@ -32,7 +31,3 @@ bool pf_job_deliver(const struct pf_report *report);
 /* For the head: replaces its own report with the largest delivered, if that is larger or its own is not
  * `notable`. Sets the count of processes. */
 void pf_job_collect(struct pf_report *report, bool notable);
-
-/* Where to write for standard error or the report's descriptor. In the head that is the file it started
- * with, even if the program has closed it or reused the number. Negative if that is lost. */
-int pf_job_stream(int number);

@@ -1,23 +1,21 @@
 #include "runtime/migration.h"
 
 #include "base/lock.h"
+#include "base/thread_state.h"
 #include "numa/cadence.h"
 #include "numa/inbox.h"
 #include "os/mempolicy.h"
 #include "os/modules.h"
-#include "os/own_thread.h"
 #include "os/process.h"
+#include "os/worker.h"
 #include "runtime/runtime.h"
 #include "sample/hold.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Deciding takes a tenth of one CPU at most, and looking for threads a fiftieth. */
@@ -41,9 +39,9 @@ static struct {
     _Atomic enum pf_executor executor;
     atomic_uint period_ms;
     atomic_uint_least64_t least_gap_ms, last_round_ms, next_search_ms, last_region_ms;
-    atomic_bool running, was_asked, program_steps, program_binds, has_manager;
+    atomic_bool running, was_asked, program_steps, program_binds;
     atomic_bool is_predictive, has_old_counts, owes_prediction;
-    atomic_int request; /* the manager waits on it */
+    atomic_bool request; /* for the manager */
 } migration;
 
 struct pf_migration_tuning pf_migration_tuning(void)
@@ -58,16 +56,15 @@ struct pf_migration_tuning pf_migration_tuning(void)
     return tuning;
 }
 
-/* The program's threads get here too, where it expects no change of errno and no cancellation, and where a
- * handler may call exit, whose own handlers may stop the engine. */
+/* The program's threads get here too, where a handler may call exit, whose own handlers may stop the engine.
+ */
 struct turn {
-    int saved_errno, cancel_state;
+    struct pf_thread_state state;
     uint64_t mask;
 };
 
 static bool begin_turn(struct turn *turn, bool wait)
 {
-    turn->saved_errno = errno;
     turn->mask = pf_signals_hold();
     if (wait) {
         pf_lock(&migration.working);
@@ -75,7 +72,7 @@ static bool begin_turn(struct turn *turn, bool wait)
         pf_signals_release(turn->mask);
         return false;
     }
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &turn->cancel_state);
+    pf_thread_state_save(&turn->state);
     return true;
 }
 
@@ -87,8 +84,7 @@ static void end_turn(const struct turn *turn)
     migration.running = migration.engine != NULL;
     migration.has_old_counts = migration.engine && pf_engine_has_old_counts(migration.engine);
     pf_unlock(&migration.working);
-    pthread_setcancelstate(turn->cancel_state, NULL);
-    errno = turn->saved_errno;
+    pf_thread_state_restore(&turn->state);
     pf_signals_release(turn->mask);
 }
 
@@ -161,37 +157,29 @@ static bool needs_manager(void)
     return migration.running && migration.executor == PF_EXECUTOR_MANAGER;
 }
 
-/* One that is asked for just as this one gives up is not lost: one side or the other sees it. */
-static bool keep_managing(void)
-{
-    bool program_lives = pf_program_threads();
-    if (program_lives && needs_manager())
-        return true;
-    migration.has_manager = false;
-    return program_lives && needs_manager() && !atomic_exchange(&migration.has_manager, true);
-}
-
-static void manage(void)
+/* The engine finds the threads and their nodes through /proc/self, so it waits while the worker is a process.
+ */
+static uint64_t manage(void)
 {
     enum { LONGEST_WAIT_MS = 250 };
-    while (keep_managing()) {
-        struct timespec wait = {.tv_nsec =
-                                    (long)pf_min(migration.period_ms / 2 + 1, LONGEST_WAIT_MS) * NS_A_MS};
-        syscall(SYS_futex, &migration.request, FUTEX_WAIT_PRIVATE, 0, &wait, NULL, 0);
+    if (!needs_manager())
+        return PF_NEVER;
+    if (!pf_in_worker_process()) {
         uint64_t now = pf_os_now_ms();
         find_threads_if_due(now);
-        bool requested = atomic_exchange(&migration.request, 0);
+        bool requested = atomic_exchange(&migration.request, false);
         if (requested || (clock_rules(now) && period_is_over(now)))
             run_round(requested);
     }
+    return pf_min(migration.period_ms / 2 + 1, LONGEST_WAIT_MS) * PF_MS;
 }
+
+static struct pf_task manager = {.run = manage};
 
 static void provide_manager(void)
 {
-    if (!needs_manager() || atomic_exchange(&migration.has_manager, true) ||
-        pf_own_thread_start("pagefit-migrate", manage) == 0)
+    if (!needs_manager() || pf_worker_schedule(&manager, 0))
         return;
-    migration.has_manager = false;
     migration.executor = PF_EXECUTOR_MASTER;
     pf_note(PF_NOTE_FALLBACK, "manager",
             "no thread could be started, so the master thread migrates pages between its parallel regions");
@@ -267,10 +255,9 @@ static void reach_boundary(uint64_t now, bool ends_iteration)
         find_threads_if_due(now);
         if (is_periodic ? period_is_over(now) : ends_iteration)
             run_round(!is_periodic);
-    } else if (ends_iteration && !is_periodic && !atomic_exchange(&migration.request, 1)) {
-        int saved = errno;
-        syscall(SYS_futex, &migration.request, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
-        errno = saved;
+    } else if (ends_iteration && !is_periodic && !atomic_exchange(&migration.request, true)) {
+        pf_worker_resume(false);
+        pf_worker_schedule(&manager, 0);
     }
 }
 

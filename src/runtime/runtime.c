@@ -1,16 +1,24 @@
 #include "runtime/runtime.h"
 
 #include "base/cpuset.h"
+#include "base/thread_state.h"
 #include "config/site.h"
 #include "counters/counters.h"
+#include "counters/threads.h"
+#include "heap/arena.h"
 #include "heap/heap.h"
 #include "image/image.h"
 #include "image/perf_map.h"
 #include "numa/census.h"
+#include "numa/library.h"
 #include "numa/place.h"
+#include "os/clone.h"
+#include "os/debug_tools.h"
+#include "os/hooks.h"
 #include "os/mempolicy.h"
 #include "os/modules.h"
 #include "os/process.h"
+#include "os/worker.h"
 #include "pages/hugetlb.h"
 #include "pages/pages.h"
 #include "pages/usage.h"
@@ -20,7 +28,8 @@
 #include "runtime/job.h"
 #include "runtime/migration.h"
 #include "runtime/mounts.h"
-#include "runtime/watcher.h"
+#include "runtime/probe.h"
+#include "runtime/streams.h"
 #include "sample/profiler.h"
 #include "stack/stack.h"
 
@@ -44,7 +53,7 @@ static void configure(const char *name, char **envp)
 {
     program = name;
     started_ms = pf_os_now_ms();
-    pf_site_locate(pf_module_path_at(&config), PF_LIB_FOLDER);
+    pf_site_locate(pf_module_path_at(configure), PF_LIB_FOLDER);
     pf_config_load(&config, envp, name, &pf_machine_checks);
     pf_rank_read(envp, &rank);
     pf_hugetlb_share_among((unsigned)rank.local_rank, (unsigned)rank.local_size);
@@ -55,6 +64,8 @@ static void configure(const char *name, char **envp)
 static void configure_without_shim(void)
 {
     configure(program_invocation_name, environ);
+    if (!pf_sanitizer_is_present() && !pf_valgrind_is_present())
+        pf_worker_allow();
 }
 
 const struct pf_config *pf_runtime_config(void)
@@ -112,38 +123,39 @@ static void disable_thp_if_unwanted(void)
 
 static void scan_image(void)
 {
-    size_t thp_before = pf_registry_source_bytes(PF_SOURCE_THP);
-    text_moved |=
-        pf_image_scan(&(struct pf_image_settings){config.regions, config.wish, pf_watcher_program_is_alone});
-    if (pf_registry_source_bytes(PF_SOURCE_THP) > thp_before && pf_config_has_region(&config, PF_REGION_BSS))
-        pf_watcher_expect_reads();
+    text_moved |= pf_image_scan(&(struct pf_image_settings){config.regions, config.wish});
 }
 
 void pf_runtime_start(char **argv, char **envp)
 {
-    int saved = errno;
+    struct pf_thread_state state;
+    pf_thread_state_save(&state);
+    pf_os_use_real_clock();
+    pf_probe_enable();
+    pf_hooks_start();
     if (!configured)
         configure(argv && argv[0] ? argv[0] : "", envp);
-    pf_job_join(envp, pf_report_descriptor(config.report));
+    pf_job_join(envp);
+    if (pf_job()->head)
+        pf_streams_remember(pf_report_descriptor(config.report));
     if (!config.excluded) {
         if (pf_job()->member || config.report[0] || config.verbosity == PF_VERBOSE)
             pf_usage_enable();
         disable_thp_if_unwanted();
         pf_heap_setup(
             &(struct pf_heap_settings){config.wish[PF_REGION_HEAP], config.reserve, allowed_cpus()});
-        if (config.keep_heap)
-            pf_heap_keep(SIZE_MAX);
+        pf_heap_keep(PF_KEEP_BY_OPTION, config.keep_heap);
         /* A mount takes libhugetlbfs, which cannot be loaded yet. */
         if (!config.mount[0])
             scan_image();
         if (pf_config_has_region(&config, PF_REGION_STACK))
             pf_stack_fit_main(&config.wish[PF_REGION_STACK]);
         if (config.counters != PF_COUNTERS_OFF)
-            pf_counters_setup(config.events);
+            pf_counters_setup(config.events, pf_probe_events);
         pf_binding_start();
         active = true;
     }
-    errno = saved;
+    pf_thread_state_restore(&state);
 }
 
 static bool is_wrapper(void)
@@ -211,6 +223,11 @@ static void start_numa(void)
         return;
     pf_census_enable();
     pf_place_start(config.place);
+    /* Migration may start with any later thread, when no library may be loaded. */
+    if (config.migrate && !is_wrapper()) {
+        pf_libnuma_load();
+        pf_sampler_load_decoder();
+    }
     if (is_the_application())
         pf_migration_start_if_asked();
 }
@@ -219,12 +236,16 @@ void pf_runtime_before_main(void)
 {
     if (!active)
         return;
-    int saved = errno;
+    struct pf_thread_state state;
+    pf_thread_state_save(&state);
     if (config.mount[0])
         pf_mounts_open(&config);
     pf_binding_before_main();
     before_main_done = true;
     pf_runtime_objects_loaded();
+    if (config.counters == PF_COUNTERS_SAMPLE && (!is_wrapper() || is_the_application()))
+        pf_profiler_prepare();
+    pf_worker_allow();
     start_numa();
     bool wanted = config.strict || config.reserve || config.counters != PF_COUNTERS_OFF;
     bool application = wanted && is_the_application();
@@ -236,12 +257,7 @@ void pf_runtime_before_main(void)
     /* Under a bare preload, counting was asked for by name. */
     if (application || !pf_job()->member)
         start_counters();
-    /* mmap may be called where no thread can be started, by an allocator that holds its locks. */
-    if (pf_config_has_region(&config, PF_REGION_MMAP) && is_the_application())
-        pf_watcher_expect_reads();
-    pf_watcher_allow();
-    pf_watcher_notice(NULL);
-    errno = saved;
+    pf_thread_state_restore(&state);
 }
 
 void pf_runtime_objects_loaded(void)
@@ -264,14 +280,18 @@ void pf_runtime_objects_loaded(void)
     errno = saved;
 }
 
-void pf_runtime_before_thread(void)
+void pf_runtime_before_thread(const void *routine)
 {
-    int saved = errno;
-    if (config.counters != PF_COUNTERS_OFF && !counting_since_ms && is_the_application())
+    struct pf_thread_state state;
+    pf_thread_state_save(&state);
+    pf_worker_resume(true);
+    /* A forked child is a helper until it has a team. */
+    bool matters = !pf_fork_is_child() || pf_openmp_family_at(routine) != PF_OPENMP_NONE;
+    if (matters && config.counters != PF_COUNTERS_OFF && !counting_since_ms && is_the_application())
         start_counters();
-    if (config.migrate && before_main_done && !is_wrapper())
+    if (matters && config.migrate && before_main_done && !is_wrapper())
         pf_migration_start_if_asked();
-    errno = saved;
+    pf_thread_state_restore(&state);
 }
 
 void pf_runtime_thread_started(void)
@@ -289,4 +309,37 @@ void pf_runtime_after_fork(void)
 {
     started_ms = pf_os_now_ms();
     counting_since_ms = 0;
+}
+
+bool pf_runtime_holds_locks(void)
+{
+    return pf_registry_held() || pf_heap_lock_held();
+}
+
+bool pf_runtime_make_ready_for_one_thread(void)
+{
+    int saved = errno;
+    bool alone = pf_fork_is_known_process() && !pf_runtime_holds_locks() && pf_program_threads() == 1;
+    if (alone)
+        pf_counters_leave_worker();
+    errno = saved;
+    return alone;
+}
+
+bool pf_runtime_suspend_worker(void)
+{
+    bool alone = pf_worker_is_running() && pf_runtime_make_ready_for_one_thread();
+    if (alone)
+        pf_worker_suspend();
+    return alone;
+}
+
+void pf_runtime_confine(void)
+{
+    if (!pf_fork_is_known_process() || pf_runtime_holds_locks())
+        return;
+    if (pf_worker_is_running())
+        pf_runtime_make_ready_for_one_thread();
+    pf_worker_suspend();
+    pf_clone_forbid();
 }

@@ -42,5 +42,16 @@ void pf_runtime_objects_loaded(void);
 void pf_runtime_finish(bool abrupt);
 
 /* For the pthread_create interposer: in the creator before the call, and first thing in the new thread. */
-void pf_runtime_before_thread(void);
+void pf_runtime_before_thread(const void *routine);
 void pf_runtime_thread_started(void);
+
+/* If so on entry to pagefit, a signal handler has interrupted it, and must wait for nothing. */
+bool pf_runtime_holds_locks(void);
+
+/* Returns whether the program has one thread, and then the worker holds nothing that it would lose by ending.
+ */
+bool pf_runtime_make_ready_for_one_thread(void);
+/* Suspends the worker if it runs beside such a program. Returns whether it did. */
+bool pf_runtime_suspend_worker(void);
+/* The program is entering a sandbox: pagefit ends its worker, and starts no thread or process any more. */
+void pf_runtime_confine(void);

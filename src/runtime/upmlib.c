@@ -12,7 +12,7 @@
 static void check(const char *call, int error)
 {
     if (error)
-        pf_note(PF_NOTE_WARNING, call, "%s had no effect: %s", call, strerror(-error));
+        pf_note(PF_NOTE_WARNING, call, "%s had no effect: %s", call, pf_error_text(-error));
 }
 
 void upmlib_init(void)

@@ -11,7 +11,7 @@
 #include <errno.h>
 
 static struct pf_reservoir *reservoirs;
-static atomic_bool running;
+static atomic_bool prepared, running;
 static const char *event_names[PF_SAMPLE_CAUSES]; /* of the causes that are sampled */
 static const char *failure;
 
@@ -58,12 +58,20 @@ static bool subscribe(enum pf_sample_cause cause, struct pf_miss_event event)
     return event_names[cause];
 }
 
+void pf_profiler_prepare(void)
+{
+    if (atomic_exchange(&prepared, true))
+        return;
+    pf_sampler_load_decoder();
+    pf_objects_update();
+}
+
 void pf_profiler_start(struct pf_miss_event dtlb, struct pf_miss_event itlb)
 {
     int saved = errno;
     reservoirs = pf_vm_map_table(PF_SAMPLE_CAUSES * sizeof *reservoirs);
     running = true;
-    pf_objects_update();
+    pf_profiler_prepare();
     if (!reservoirs || !pf_sites_start())
         failure = "there is no memory for its tables";
     else if (subscribe(PF_SAMPLE_DTLB_MISS, dtlb))
@@ -74,7 +82,6 @@ void pf_profiler_start(struct pf_miss_event dtlb, struct pf_miss_event itlb)
         running = false;
         pf_sites_stop();
     }
-    pf_objects_update();
     pf_sites_record_own_stack();
     errno = saved;
 }
@@ -88,7 +95,7 @@ void pf_profiler_before_unload(void)
 void pf_profiler_objects_changed(void)
 {
     int saved = errno;
-    if (running)
+    if (prepared)
         pf_objects_update();
     errno = saved;
 }

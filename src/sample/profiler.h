@@ -10,6 +10,9 @@ struct pf_miss_event {
     const char *name; /* must last */
 };
 
+/* Does what needs the loader, before main. From then on it follows the loaded objects. */
+void pf_profiler_prepare(void);
+
 /* Samples misses if the DTLB's can be, and else time. It must not run inside malloc. */
 void pf_profiler_start(struct pf_miss_event dtlb, struct pf_miss_event itlb);
 

@@ -1,8 +1,8 @@
 #include "sample/sampler.h"
 
 #include "base/lock.h"
-#include "os/own_thread.h"
 #include "os/process.h"
+#include "os/worker.h"
 #include "sample/hold.h"
 #include "sample/operands.h"
 #include "sample/threads.h"
@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
-#include <time.h>
 
 enum { TICK_NS = 50000000, MAX_SUBSCRIPTIONS = 8, CHUNK = 64, MOST_BATCHES = 256 };
 
@@ -24,7 +23,7 @@ struct subscription {
 static struct {
     struct pf_lock delivery, lock;
     struct subscription subscriptions[MAX_SUBSCRIPTIONS];
-    atomic_bool has_thread;
+    atomic_bool running;
     const char *_Atomic trouble;
 } state;
 
@@ -105,23 +104,26 @@ static bool keep_running(void)
         wanted |= is_wanted(cause);
     if (wanted && !pf_os_live_threads())
         state.trouble = "sampling stopped when /proc went out of the program's reach";
-    state.has_thread = wanted = wanted && pf_program_threads();
+    state.running = wanted = wanted && pf_program_threads();
     pf_unlock(&state.lock);
     return wanted;
 }
 
-static void run(void)
+/* As a process, the worker cannot list the threads; but then there is only one. */
+static uint64_t tick(void)
 {
-    do {
-        nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
+    if (!pf_in_worker_process())
         pf_threads_review();
-        deliver();
-    } while (keep_running());
+    deliver();
+    return keep_running() ? TICK_NS : PF_NEVER;
 }
 
-static void load_decoder(void)
+void pf_sampler_load_decoder(void)
 {
+    static atomic_bool tried;
     const char *trouble = NULL;
+    if (atomic_exchange(&tried, true))
+        return;
     code = pf_code_open(pf_native_isa(), &trouble);
     decoder_trouble = trouble;
 }
@@ -142,25 +144,24 @@ static int subscribe(struct subscription subscription)
     return error;
 }
 
-/* Loading and thread creation take the dynamic linker's locks, whose holder may be waiting for ours. */
 int pf_sampler_subscribe(enum pf_sample_cause cause, pf_sample_consumer *consume, void *context)
 {
-    static atomic_bool decoder_tried;
+    static struct pf_task task = {.run = tick};
     if (pf_threads_are_foreign())
         return -ECHILD;
     int saved = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    if (!atomic_exchange(&decoder_tried, true))
-        load_decoder();
+    pf_sampler_load_decoder();
     uint64_t mask = pf_signals_hold();
     pf_lock(&state.lock);
     int error = subscribe((struct subscription){consume, context, cause});
-    bool needs_thread = !error && !atomic_exchange(&state.has_thread, true);
+    bool is_first = !error && !atomic_exchange(&state.running, true);
     pf_unlock(&state.lock);
     pf_signals_release(mask);
-    if (needs_thread && (error = pf_own_thread_start("pagefit-sample", run))) {
+    if (is_first && !pf_worker_schedule(&task, TICK_NS)) {
+        error = -EAGAIN;
         state.trouble = "no thread could be started to read the samples";
-        state.has_thread = false;
+        state.running = false;
         pf_sampler_unsubscribe(consume, context);
     }
     pthread_setcancelstate(cancel_state, NULL);
@@ -190,7 +191,7 @@ void pf_sampler_unsubscribe(pf_sample_consumer *consume, void *context)
 
 static void do_while_sampling(void (*work)(void))
 {
-    if (!state.has_thread || pf_threads_are_foreign())
+    if (!state.running || pf_threads_are_foreign())
         return;
     int saved = errno;
     uint64_t mask = pf_signals_hold();
@@ -232,7 +233,7 @@ void pf_sampler_thread_started(void)
 
 void pf_sampler_after_fork(void)
 {
-    if (state.has_thread && code)
+    if (state.running && code)
         pf_code_forget(code);
     memset(&state, 0, sizeof state);
     pf_threads_after_fork();

@@ -1,5 +1,5 @@
-/* Who touches which address. Each thread is sampled about 250 times in a second of its CPU time. A thread of
- * ours decodes the instructions around each sample, and hands the result to the consumers.
+/* Who touches which address. Each thread is sampled about 250 times in a second of its CPU time. The worker
+ * decodes the instructions around each sample, and hands the result to the consumers.
  *
  * The kernel writes samples into a ring where perf events are allowed, so the program sees nothing. Elsewhere
  * a CPU-time timer sends SIGURG. docs/profiling.md has the details. */
@@ -29,7 +29,7 @@ struct pf_sample {
     uintptr_t culprit_pc, culprit;
 };
 
-/* It runs in the sampler's thread about 20 times a second, or in a caller of pf_sampler_flush, and never in
+/* It runs in the worker about 20 times a second, or in a caller of pf_sampler_flush, and never in
  * two at once. Each thread's samples come in order. It may subscribe and unsubscribe, but not flush. */
 typedef void pf_sample_consumer(const struct pf_sample *samples, size_t count, void *context);
 
@@ -38,8 +38,11 @@ typedef void pf_sample_consumer(const struct pf_sample *samples, size_t count, v
  * -errno, and then pf_sampler_status says why. */
 int pf_sampler_subscribe(enum pf_sample_cause cause, pf_sample_consumer *consume, void *context);
 
+/* Loads the decoder now, so that a later subscription need not. */
+void pf_sampler_load_decoder(void);
+
 /* A call of `consume` may still be under way; pf_sampler_flush waits for it. Once there is no consumer, the
- * sampling and its thread end. */
+ * sampling ends. */
 void pf_sampler_unsubscribe(pf_sample_consumer *consume, void *context);
 
 /* Hands over all samples taken so far, in the calling thread. */

@@ -2,8 +2,8 @@
 
 #include "base/lock.h"
 #include "os/file.h"
-#include "os/own_thread.h"
 #include "os/vm.h"
+#include "os/worker.h"
 #include "sample/hold.h"
 #include "sample/perf_ring.h"
 #include "sample/signal_loan.h"
@@ -286,7 +286,7 @@ void pf_threads_join(void)
         pthread_setspecific(farewell, &farewell);
 }
 
-/* Listing takes a descriptor that the program may count on getting, so it waits for a sign of change. */
+/* Listing waits for a sign of change. */
 void pf_threads_review(void)
 {
     pf_lock(&state.lock);

@@ -1,0 +1,16 @@
+/* What pagefit's code could disturb in a thread of the program, or be disturbed by. */
+#pragma once
+
+#include <locale.h>
+#include <stdint.h>
+
+struct pf_thread_state {
+    int error, cancel_state;
+    locale_t locale;
+    uint64_t floating_point[2];
+};
+
+/* Saves errno, and gives the thread the C locale, the default floating-point modes and no cancellation. */
+void pf_thread_state_save(struct pf_thread_state *out);
+/* Puts all of them back, and the floating-point flags too. */
+void pf_thread_state_restore(const struct pf_thread_state *saved);

@@ -1,0 +1,25 @@
+/* The dynamic symbols of loaded objects. This stands in for dlsym, under the rules of os/modules.h. */
+#pragma once
+
+#include "os/modules.h"
+
+/* Calls `visit` for each version of `name` that the object defines. */
+typedef void pf_definition_visitor(const ElfW(Sym) * symbol, bool is_default, void *context);
+void pf_module_each_definition(const struct pf_module *object, const char *name, pf_definition_visitor *visit,
+                               void *context);
+
+/* The address of the default version, or NULL. */
+void *pf_module_symbol(const struct pf_module *object, const char *name);
+/* The first in the global scope; and the first there after pagefit's own object. */
+void *pf_global_symbol(const char *name);
+void *pf_next_symbol(const char *name);
+
+/* An entry of the dynamic section that holds an address, or NULL. */
+const void *pf_module_table(const struct pf_module *object, long tag);
+
+/* Whether the object was linked with `library`. */
+bool pf_module_needs(const struct pf_module *object, const struct pf_module *library);
+
+/* An OpenMP function of another object that the loader has already bound for `object`, or NULL.
+ * What lies in pagefit itself does not count. */
+void *pf_module_openmp_import(const struct pf_module *object);

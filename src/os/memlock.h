@@ -1,0 +1,19 @@
+/* mlockall, without the address space that pagefit has added. Nothing here allocates. */
+#pragma once
+
+#include "base/util.h"
+
+/* How much this process may lock; SIZE_MAX for any amount. */
+size_t pf_os_lock_limit(void);
+
+/* Narrows a range to its first stretch that the program uses. Returns false if it has none. */
+typedef bool pf_use_finder(char **start, char **end);
+
+/* As mlockall with MCL_CURRENT among `flags`, by libc's conventions. */
+int pf_os_lock_programs_memory(int flags, size_t limit, pf_use_finder *next_in_use);
+
+/* Records whether new mappings are locked, and if so whether only as they are touched. */
+void pf_os_set_future_locked(bool locked, bool on_fault);
+bool pf_os_future_is_locked(void);
+/* Whether the kernel fills each new mapping with pages at once. */
+bool pf_os_future_is_populated(void);

@@ -1,0 +1,382 @@
+#include "os/worker.h"
+
+#include "base/lock.h"
+#include "base/log.h"
+#include "base/thread_state.h"
+#include "os/clone.h"
+#include "os/process.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECOND (1000 * PF_MS)
+
+enum form { ABSENT, THREAD, PROCESS };
+enum { CALL_FREE, CALL_CLAIMED, CALL_POSTED, CALL_RUNNING, CALL_DONE };
+
+static struct pf_task *_Atomic tasks;
+
+static struct {
+    struct pf_lock lock; /* for starting and stopping */
+    atomic_int process;  /* that may have a worker. A child of vfork shares our memory, and is not it */
+    _Atomic enum form form;
+    unsigned suspensions;
+    atomic_bool stopping;
+    atomic_int ready, wakeups;
+    atomic_uint_least64_t forked_ns, retry_ns;
+    pthread_t parent; /* of the process */
+    struct pf_clone clone;
+    struct call {
+        atomic_int state;
+        void (*function)(void *);
+        void *argument;
+    } calls[8];
+} worker;
+
+static PF_THREAD_LOCAL bool is_worker, suspended_for_fork;
+
+static void wait_for(atomic_int *word, int unchanged, uint64_t ns)
+{
+    struct timespec time = {(time_t)(ns / SECOND), (long)(ns % SECOND)};
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, unchanged, &time, NULL, 0);
+}
+
+static void set_and_wake(atomic_int *word, int value)
+{
+    *word = value;
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+static void wake(void)
+{
+    worker.wakeups++;
+    syscall(SYS_futex, &worker.wakeups, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+/* Returns whether that is sooner than it was due. */
+static bool bring_forward(struct pf_task *task, uint64_t due_ns)
+{
+    uint_least64_t before = task->due_ns;
+    while (!before || due_ns < before)
+        if (atomic_compare_exchange_weak(&task->due_ns, &before, due_ns))
+            return true;
+    return false;
+}
+
+static void serve_calls(void)
+{
+    for (struct call *call = worker.calls; call < worker.calls + PF_COUNT(worker.calls); call++) {
+        int posted = CALL_POSTED;
+        if (call->state == posted && atomic_compare_exchange_strong(&call->state, &posted, CALL_RUNNING)) {
+            call->function(call->argument);
+            set_and_wake(&call->state, CALL_DONE);
+        }
+    }
+}
+
+static uint64_t next_due(void)
+{
+    uint64_t soonest = PF_NEVER;
+    for (const struct pf_task *task = tasks; task; task = task->next) {
+        uint64_t due = task->due_ns;
+        soonest = due ? pf_min(soonest, due) : soonest;
+    }
+    return soonest;
+}
+
+static void run_due_tasks(void)
+{
+    for (struct pf_task *task = tasks; task && !worker.stopping; task = task->next) {
+        serve_calls();
+        uint64_t due = task->due_ns;
+        if (!due || due > pf_os_now_ns())
+            continue;
+        task->due_ns = 0;
+        uint64_t delay = task->run();
+        if (delay != PF_NEVER)
+            bring_forward(task, pf_os_now_ns() + delay);
+    }
+}
+
+/* A raw system call may end or replace the program where no interposer sees it. Both clear a thread's id. */
+static bool program_is_gone(void)
+{
+    clockid_t unused;
+    if (worker.clone.is_process)
+        return getppid() != worker.process || pthread_getcpuclockid(worker.parent, &unused) != 0;
+    return pf_os_live_threads() == 1;
+}
+
+static int work(void *unused)
+{
+    (void)unused;
+    is_worker = true;
+    pf_thread_state_save(&(struct pf_thread_state){0});
+    pf_clone_close_descriptors();
+    pf_log_through(worker.process);
+    prctl(PR_SET_NAME, "pagefit", 0, 0, 0);
+    if (worker.clone.is_process)
+        prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    set_and_wake(&worker.ready, 1);
+
+    const uint64_t check_period = worker.clone.is_process ? SECOND / 10 : SECOND;
+    for (uint64_t check_ns = pf_os_now_ns() + check_period;;) {
+        int wakeups = worker.wakeups;
+        serve_calls();
+        run_due_tasks();
+        uint64_t now = pf_os_now_ns(), until = pf_min(next_due(), check_ns);
+        if (worker.stopping || (now >= check_ns && program_is_gone()))
+            return 0;
+        if (now >= check_ns)
+            check_ns = now + check_period;
+        if (until > now)
+            wait_for(&worker.wakeups, wakeups, until - now);
+    }
+}
+
+/* It waits until the worker has closed its copies of the program's descriptors. */
+static void start(enum form form)
+{
+    if (worker.form != ABSENT || worker.suspensions)
+        return;
+    worker.stopping = false;
+    worker.ready = 0;
+    worker.parent = pthread_self();
+    if (pf_clone_start(&worker.clone, work, form == PROCESS) != 0) {
+        worker.retry_ns = pf_os_now_ns() + SECOND;
+        return;
+    }
+    while (!worker.ready && worker.clone.tid)
+        wait_for(&worker.ready, 0, SECOND / 10);
+    worker.form = form;
+}
+
+static void stop(void)
+{
+    if (worker.form == ABSENT)
+        return;
+    worker.stopping = true;
+    wake();
+    pf_clone_join(&worker.clone);
+    worker.form = ABSENT;
+}
+
+/* A signal handler may fork or exit, and would wait for this lock. */
+struct hold {
+    int error;
+    sigset_t mask;
+};
+
+static bool lock(struct hold *hold, bool wait)
+{
+    if (worker.process != getpid())
+        return false;
+    sigset_t all;
+    sigfillset(&all);
+    hold->error = errno;
+    pthread_sigmask(SIG_BLOCK, &all, &hold->mask);
+    if (wait)
+        pf_lock(&worker.lock);
+    if (wait || pf_trylock(&worker.lock))
+        return true;
+    pthread_sigmask(SIG_SETMASK, &hold->mask, NULL);
+    return false;
+}
+
+static void unlock(const struct hold *hold)
+{
+    pf_unlock(&worker.lock);
+    pthread_sigmask(SIG_SETMASK, &hold->mask, NULL);
+    errno = hold->error;
+}
+
+/* Whoever holds the lock may be waiting for the worker, and that for the caller. The holder starts it again.
+ */
+static bool provide(void)
+{
+    struct hold hold;
+    if (worker.form == ABSENT && pf_os_now_ns() >= worker.retry_ns && lock(&hold, false)) {
+        bool is_hiding = worker.forked_ns && pf_os_now_ns() - worker.forked_ns < SECOND;
+        start(is_hiding && pf_os_live_threads() == 1 ? PROCESS : THREAD);
+        unlock(&hold);
+    }
+    return worker.form != ABSENT;
+}
+
+void pf_worker_allow(void)
+{
+    worker.process = getpid();
+    if (next_due() != PF_NEVER)
+        provide();
+}
+
+bool pf_worker_schedule(struct pf_task *task, uint64_t delay_ns)
+{
+    int saved = errno;
+    if (!task->listed && !atomic_exchange(&task->listed, true)) {
+        task->next = tasks;
+        while (!atomic_compare_exchange_weak(&tasks, &task->next, task))
+            continue;
+    }
+    if (bring_forward(task, pf_os_now_ns() + delay_ns) && worker.form != ABSENT && !is_worker)
+        wake();
+    errno = saved;
+    return is_worker || (worker.process && provide());
+}
+
+static struct call *claim_call(void)
+{
+    for (size_t i = 0;; i++) {
+        int unused = CALL_FREE;
+        struct call *call = &worker.calls[i % PF_COUNT(worker.calls)];
+        if (atomic_compare_exchange_strong(&call->state, &unused, CALL_CLAIMED))
+            return call;
+        if (i >= PF_COUNT(worker.calls))
+            sched_yield();
+    }
+}
+
+bool pf_worker_call(void (*function)(void *), void *argument, bool haste)
+{
+    if (is_worker) {
+        function(argument);
+        return true;
+    }
+    if (worker.process != getpid() || !provide() || worker.form != THREAD)
+        return false;
+    int saved = errno;
+    struct call *call = claim_call();
+    call->function = function;
+    call->argument = argument;
+    call->state = CALL_POSTED;
+    wake();
+
+    uint64_t deadline = haste ? pf_os_now_ns() + SECOND : PF_NEVER;
+    int state;
+    while ((state = call->state) != CALL_DONE) {
+        bool gives_up = state == CALL_POSTED && (!pf_worker_tid() || pf_os_now_ns() > deadline);
+        if (gives_up && atomic_compare_exchange_strong(&call->state, &state, CALL_CLAIMED))
+            break;
+        wait_for(&call->state, state, SECOND / 10);
+    }
+    call->state = CALL_FREE;
+    errno = saved;
+    return state == CALL_DONE;
+}
+
+bool pf_in_worker(void)
+{
+    return is_worker;
+}
+
+bool pf_in_worker_process(void)
+{
+    return is_worker && worker.clone.is_process;
+}
+
+bool pf_worker_is_running(void)
+{
+    return worker.form != ABSENT;
+}
+
+int pf_worker_tid(void)
+{
+    return worker.clone.is_process ? 0 : worker.clone.tid;
+}
+
+bool pf_is_own_thread(int tid)
+{
+    return tid == pf_worker_tid();
+}
+
+unsigned pf_program_threads(void)
+{
+    if (pf_in_worker_process())
+        return 1;
+    unsigned all;
+    int own;
+    do {
+        own = pf_worker_tid();
+        all = pf_os_live_threads();
+    } while (own != pf_worker_tid());
+    return all - (all && own);
+}
+
+void pf_worker_suspend(void)
+{
+    struct hold hold;
+    if (!lock(&hold, true))
+        return;
+    worker.suspensions++;
+    stop();
+    unlock(&hold);
+}
+
+static void release_as(enum form form)
+{
+    struct hold hold;
+    if (!lock(&hold, true))
+        return;
+    worker.suspensions--;
+    if (next_due() != PF_NEVER)
+        start(form);
+    unlock(&hold);
+}
+
+void pf_worker_release(void)
+{
+    release_as(THREAD);
+}
+
+void pf_worker_resume(bool at_once)
+{
+    if (!worker.forked_ns || is_worker || (!at_once && pf_os_now_ns() - worker.forked_ns < SECOND) ||
+        worker.process != getpid())
+        return;
+    worker.forked_ns = 0;
+    if (worker.form == PROCESS) {
+        pf_worker_suspend();
+        pf_worker_release();
+    }
+}
+
+bool pf_worker_end_process(bool by_force)
+{
+    if (worker.form != PROCESS || worker.process != getpid())
+        return false;
+    if (by_force && worker.clone.tid)
+        kill(worker.clone.last_tid, SIGKILL);
+    pf_worker_suspend();
+    return true;
+}
+
+void pf_worker_before_fork(bool alone)
+{
+    suspended_for_fork = alone && worker.form == THREAD && worker.process == getpid();
+    if (suspended_for_fork)
+        pf_worker_suspend();
+    if (alone || worker.form == ABSENT)
+        worker.forked_ns = pf_os_now_ns();
+}
+
+/* Most children execute a program at once, so a child's worker starts only when a task is scheduled anew. */
+void pf_worker_after_fork(bool in_child)
+{
+    if (in_child) {
+        worker = (__typeof__(worker)){.process = worker.process ? getpid() : 0,
+                                      .forked_ns = pf_os_now_ns(),
+                                      .clone.memory = worker.clone.memory};
+        for (struct pf_task *task = tasks; task; task = task->next)
+            task->due_ns = 0;
+    } else if (suspended_for_fork) {
+        release_as(PROCESS);
+    }
+}
