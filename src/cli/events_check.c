@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static _Noreturn void refuse_name(struct pf_slice name)
+static _Noreturn void refuse_name(struct pf_slice name, const struct pf_papi_result *papi, size_t event)
 {
-    char meant[PF_EXTRA_NAME_MAX];
-    struct pf_text text = PF_TEXT(meant);
+    char meant[PF_EXTRA_NAME_MAX], reason[PF_EVENT_REASON_MAX];
+    struct pf_text text = PF_TEXT(meant), reason_text = PF_TEXT(reason);
     pf_papi_guess(name, &text);
     if (memmem(name.data, name.length, ":::", 3))
         pf_die("--events %.*s: only events of the CPU can be counted by thread, not those of PAPI's other "
@@ -18,8 +18,9 @@ static _Noreturn void refuse_name(struct pf_slice name)
                PF_SLICE_ARGS(name));
     if (text.length)
         pf_die("--events %.*s: PAPI knows no such event. Did you mean %s?", PF_SLICE_ARGS(name), meant);
-    pf_die("--events %.*s: PAPI knows no such event of this CPU. papi_avail and papi_native_avail list them.",
-           PF_SLICE_ARGS(name));
+    /* The name is wrong whether or not this user may count. */
+    pf_counters_explain(&(struct pf_perf_access){0}, papi, event, &reason_text);
+    pf_die("--events %.*s: %s.", PF_SLICE_ARGS(name), reason);
 }
 
 void pf_check_events(const struct pf_config *config)
@@ -36,7 +37,7 @@ void pf_check_events(const struct pf_config *config)
     for (struct pf_slice rest = pf_slice_of(config->events), name; pf_slice_split(&rest, ",", &name);
          event++) {
         if (papi.recipes[event].lack == PF_LACKS_NAME)
-            refuse_name(name);
+            refuse_name(name, &papi, event);
         if (papi.recipes[event].term_count)
             continue;
         if (!lost_text.length)

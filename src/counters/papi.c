@@ -2,6 +2,7 @@
 
 #include "base/library.h"
 #include "base/spelling.h"
+#include "counters/meter.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -9,27 +10,47 @@
 #if PF_HAVE_PAPI
 #include <papi.h>
 
-/* The one call we need of libpfm, which PAPI brings along. Its header is not among PAPI's. */
+/* What we need of libpfm, which PAPI brings along. Its header is not among PAPI's. */
 struct pfm_perf_argument {
     struct perf_event_attr *attributes;
     char **full_name;
     size_t size;
     int index, cpu, flags, padding;
 };
-enum { PFM_USER_LEVEL = 8, PFM_FOR_PERF_EVENT = 2 };
+struct pfm_pmu_info {
+    const char *name, *description;
+    size_t size;
+    int pmu, type, event_count, first_event, max_encoding, counters, fixed_counters;
+    unsigned present : 1;
+};
+struct pfm_event_info {
+    const char *name, *description, *equivalent;
+    size_t size;
+    uint64_t code;
+    int pmu, data_type, index, attribute_count, reserved, flags;
+};
+enum { PFM_USER_LEVEL = 8, PFM_FOR_PERF_EVENT = 2, PFM_UNCORE = 2, PFM_MAX_PMUS = 1024 };
 int pfm_get_os_event_encoding(const char *name, int levels, int system, void *argument);
+int pfm_get_pmu_info(int pmu, struct pfm_pmu_info *out);
+int pfm_get_event_info(int event, int system, struct pfm_event_info *out);
+int pfm_get_event_next(int event);
 
 /* clang-format off */
 #define SYMBOLS(X) \
     X(PAPI_library_init) X(PAPI_disable_component) X(PAPI_num_components) X(PAPI_get_component_info) \
     X(PAPI_get_event_info) X(PAPI_create_eventset) X(PAPI_add_named_event) X(PAPI_cleanup_eventset) \
     X(PAPI_destroy_eventset) X(PAPI_strerror) X(PAPI_event_name_to_code) X(PAPI_event_code_to_name) \
-    X(PAPI_enum_event) X(pfm_get_os_event_encoding)
+    X(PAPI_enum_event) X(pfm_get_os_event_encoding) X(pfm_get_pmu_info) X(pfm_get_event_info) \
+    X(pfm_get_event_next)
 /* clang-format on */
 static struct {
     SYMBOLS(PF_LIBRARY_POINTER)
 } papi;
 static void *handle;
+
+/* PAPI turns its CPU component off on a CPU that libpfm does not know. libpfm still knows the kernel's
+ * generic events then. */
+static bool generic_only;
 
 /* Where the preset is missing, as on recent Intel CPUs, or does not count, the natives are tried in turn. */
 static const struct choice {
@@ -107,15 +128,35 @@ static enum pf_papi_state start(struct pf_text *detail)
     return detail->length ? PF_PAPI_OFF : PF_PAPI_READY;
 }
 
+static bool encode(const char *name, struct perf_event_attr *out)
+{
+    *out = (struct perf_event_attr){.size = sizeof *out};
+    struct pfm_perf_argument argument = {.attributes = out, .size = sizeof argument};
+    return papi.pfm_get_os_event_encoding(name, PFM_USER_LEVEL, PFM_FOR_PERF_EVENT, &argument) == 0;
+}
+
+static bool is_encoded(const char *name)
+{
+    struct perf_event_attr event;
+    return encode(name, &event);
+}
+
+static bool opens_as_generic(const struct perf_event_attr *event)
+{
+    struct pf_meter meter;
+    if (event->type >= PERF_TYPE_RAW || pf_meter_open(event, 0, false, &meter) != 0)
+        return false;
+    pf_meter_close(&meter);
+    return true;
+}
+
 /* Adding an event makes PAPI open it. Nothing less shows that it exists: PAPI lists what it cannot open. */
 static bool add_term(int event_set, struct pf_slice term, struct perf_event_attr *out)
 {
     char name[512];
     pf_format(name, sizeof name, "%.*s", PF_SLICE_ARGS(term));
-    *out = (struct perf_event_attr){.size = sizeof *out};
-    struct pfm_perf_argument argument = {.attributes = out, .size = sizeof argument};
-    return papi.PAPI_add_named_event(event_set, name) == PAPI_OK &&
-           papi.pfm_get_os_event_encoding(name, PFM_USER_LEVEL, PFM_FOR_PERF_EVENT, &argument) == 0;
+    return encode(name, out) &&
+           (generic_only ? opens_as_generic(out) : papi.PAPI_add_named_event(event_set, name) == PAPI_OK);
 }
 
 /* Fills `out` but for its weights, which are set already. */
@@ -191,14 +232,18 @@ static void choose_extra(struct pf_slice typed, enum pf_papi_state state, struct
     char name[512];
     int code = 0;
     pf_format(name, sizeof name, "%.*s", PF_SLICE_ARGS(typed));
-    if (state != PF_PAPI_READY && (state != PF_PAPI_OFF || strncasecmp(name, "PAPI_", 5) != 0))
-        return;
-    if (papi.PAPI_event_name_to_code(name, &code) != PAPI_OK)
-        out->lack = PF_LACKS_NAME;
-    else if (state == PF_PAPI_READY && IS_NATIVE(code))
+    if (state == PF_PAPI_READY || (state == PF_PAPI_OFF && strncasecmp(name, "PAPI_", 5) == 0)) {
+        if (papi.PAPI_event_name_to_code(name, &code) != PAPI_OK)
+            out->lack = PF_LACKS_NAME;
+        else if (state == PF_PAPI_READY && IS_NATIVE(code))
+            try_sum(typed, out);
+        else if (state == PF_PAPI_READY)
+            try_preset(code, out);
+    } else if (generic_only && is_encoded(name)) {
         try_sum(typed, out);
-    else if (state == PF_PAPI_READY)
-        try_preset(code, out);
+    } else if (generic_only) {
+        out->lack = PF_LACKS_NAME;
+    }
     pf_recipe_admit_kernel(out);
 }
 
@@ -206,7 +251,8 @@ void pf_papi_choose(size_t standard, const char *extra, struct pf_papi_result *o
 {
     struct pf_text detail = PF_TEXT(out->detail);
     out->state = start(&detail);
-    for (size_t event = 0; out->state == PF_PAPI_READY && event < standard; event++)
+    generic_only = out->state == PF_PAPI_OFF && is_encoded("perf::PAGE-FAULTS");
+    for (size_t event = 0; (out->state == PF_PAPI_READY || generic_only) && event < standard; event++)
         choose_standard(&choices[event], &out->recipes[event]);
     size_t event = standard;
     for (struct pf_slice rest = pf_slice_of(extra), name; pf_slice_split(&rest, ",", &name);)
@@ -214,24 +260,57 @@ void pf_papi_choose(size_t standard, const char *extra, struct pf_papi_result *o
             choose_extra(name, out->state, &out->recipes[event++]);
 }
 
-void pf_papi_guess(struct pf_slice typed, struct pf_text *out)
+struct event_guess {
+    struct pf_guess guess;
+    char best[PAPI_HUGE_STR_LEN];
+};
+
+static void offer(struct event_guess *search, const char *name)
 {
-    static const int firsts[] = {PAPI_PRESET_MASK, PAPI_NATIVE_MASK};
-    char name[PAPI_HUGE_STR_LEN], best[sizeof name] = "";
-    struct pf_guess guess = {.typed = typed};
-    for (size_t i = 0; i < PF_COUNT(firsts); i++) {
-        int code = firsts[i];
-        for (int step = PAPI_ENUM_FIRST; papi.PAPI_enum_event(&code, step) == PAPI_OK;
-             step = PAPI_ENUM_EVENTS) {
-            if (papi.PAPI_event_code_to_name(code, name) == PAPI_OK)
-                pf_guess_offer(&guess, name);
-            if (guess.best == name)
-                guess.best = memcpy(best, name, sizeof best);
+    pf_guess_offer(&search->guess, name);
+    if (search->guess.best == name) {
+        pf_format(search->best, sizeof search->best, "%s", name);
+        search->guess.best = search->best;
+    }
+}
+
+static void offer_presets(struct event_guess *search)
+{
+    char name[PAPI_HUGE_STR_LEN];
+    int code = PAPI_PRESET_MASK;
+    for (int step = PAPI_ENUM_FIRST; papi.PAPI_enum_event(&code, step) == PAPI_OK; step = PAPI_ENUM_EVENTS)
+        if (papi.PAPI_event_code_to_name(code, name) == PAPI_OK)
+            offer(search, name);
+}
+
+/* The list is libpfm's. PAPI's own is empty on a CPU that it does not know, and in PAPI 7.0 on Zen 4 too. */
+static void offer_natives(struct event_guess *search)
+{
+    for (int id = 0; id < PFM_MAX_PMUS; id++) {
+        struct pfm_pmu_info pmu = {0};
+        if (papi.pfm_get_pmu_info(id, &pmu) != 0 || !pmu.present || pmu.type == PFM_UNCORE)
+            continue;
+        for (int index = pmu.first_event; index >= 0; index = papi.pfm_get_event_next(index)) {
+            struct pfm_event_info event = {0};
+            if (papi.pfm_get_event_info(index, PFM_FOR_PERF_EVENT, &event) != 0)
+                continue;
+            char full_name[PAPI_HUGE_STR_LEN];
+            pf_format(full_name, sizeof full_name, "%s::%s", pmu.name, event.name);
+            offer(search, event.name);
+            offer(search, full_name);
         }
     }
-    /* So many names share a prefix that one says nothing. */
-    if (guess.best && guess.distance <= 2)
-        pf_text_add(out, "%s", best);
+}
+
+void pf_papi_guess(struct pf_slice typed, struct pf_text *out)
+{
+    struct event_guess search = {.guess.typed = typed};
+    offer_presets(&search);
+    offer_natives(&search);
+    /* So many names share a prefix that one says nothing. An event that lacks its mask is no misspelling. */
+    if (search.guess.best && search.guess.distance <= 2 &&
+        (strlen(search.best) != typed.length || strncasecmp(search.best, typed.data, typed.length) != 0))
+        pf_text_add(out, "%s", search.best);
 }
 
 #else

@@ -14,7 +14,8 @@ struct pf_papi_result {
 };
 
 /* Loads a private copy of PAPI, and leaves no event of it open. Call it once. It makes recipes for the first
- * `standard` events, and then for each name in the list `extra`. `out` starts as all zeroes. */
+ * `standard` events, and then for each name in the list `extra`. `out` starts as all zeroes. On a CPU that
+ * PAPI does not know, the state is PF_PAPI_OFF, and the kernel's generic events still get recipes. */
 void pf_papi_choose(size_t standard, const char *extra, struct pf_papi_result *out);
 
 /* After that: adds the name that a mistyped one may mean, if there is one. */

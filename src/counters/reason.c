@@ -31,12 +31,21 @@ static void explain_refusal(const struct pf_perf_access *access, struct pf_text 
         pf_text_add(out, "perf_event_open failed: %s", strerror(-access->software_error));
 }
 
+static bool lacks_cpu(const struct pf_papi_result *papi)
+{
+    return papi->state == PF_PAPI_OFF && strstr(papi->detail, "PMU");
+}
+
 void pf_counters_explain(const struct pf_perf_access *access, const struct pf_papi_result *papi, size_t event,
                          struct pf_text *out)
 {
     int error = access->hardware_error;
     if (access->software_error) {
         explain_refusal(access, out);
+    } else if (papi->recipes[event].lack == PF_LACKS_NAME && lacks_cpu(papi)) {
+        pf_text_add(out,
+                    "PAPI knows no such event. It does not know this CPU, so it has only the perf:: events. "
+                    "For those of papi_native_avail, install a newer PAPI and libpfm4");
     } else if (papi->recipes[event].lack == PF_LACKS_NAME) {
         pf_text_add(out, "PAPI knows no such event of this CPU. papi_avail and papi_native_avail list them");
     } else if (papi->recipes[event].lack == PF_LACKS_FORMULA) {
@@ -60,7 +69,7 @@ void pf_counters_explain(const struct pf_perf_access *access, const struct pf_pa
         pf_text_add(out, "PAPI is not installed. On Debian or Ubuntu: sudo apt install libpapi-dev");
     } else if (papi->state == PF_PAPI_FAILED) {
         pf_text_add(out, "PAPI did not start (%s). Check it with papi_component_avail", papi->detail);
-    } else if (papi->state == PF_PAPI_OFF && strstr(papi->detail, "PMU")) {
+    } else if (lacks_cpu(papi)) {
         pf_text_add(out, "PAPI does not know this CPU (%s). Install a newer PAPI and libpfm4", papi->detail);
     } else if (papi->state == PF_PAPI_OFF) {
         pf_text_add(out, "PAPI's CPU component is off (%s). Check it with papi_component_avail",

@@ -22,6 +22,8 @@ pagefit_test_program(counted_threads counted_threads.c)
 target_link_libraries(counted_threads PRIVATE OpenMP::OpenMP_C)
 pagefit_script_test(counters_by_thread by_thread.sh)
 pagefit_script_test(counters_events events.sh)
+pagefit_script_test(counters_names names.sh)
+pagefit_script_test(counters_unknown_cpu unknown_cpu.sh)
 
 pagefit_test_program(page_hopper page_hopper.c)
 pagefit_script_test(counters_tenfold tenfold.sh)

@@ -1,24 +1,11 @@
 #!/bin/sh
-# --events: presets of each kind and native events, bad names, and the sums of a job.
+# --events: presets of each kind and native events, and the sums of a job.
 # shellcheck source=tests/support/lib.sh
 . "$PF_TESTS/support/lib.sh"
 # shellcheck source=tests/counters/presets.sh
 . "$PF_TESTS/counters/presets.sh"
 export OMP_NUM_THREADS=2
 program=$PF_BIN/team_faults
-
-# refused LIST REGEX
-refused() {
-    exits 125 "$PF_CLI" run --events "$1" touch started
-    has_times err . 1
-    has err "$2"
-    [ ! -e started ] || fail "the program was started"
-}
-refused PAPI_TOT_CYC,PAPI_TLB_DMM 'PAPI_TLB_DMM: .*Did you mean PAPI_TLB_DM\?'
-refused perf::MINOR-FALTS 'Did you mean perf::MINOR-FAULTS\?'
-refused nonsense 'nonsense: PAPI knows no such event.*papi_native_avail'
-refused rapl:::PACKAGE_ENERGY:PACKAGE0 'other components'
-refused a,b,c,d,e,f,g,h,i 'at most 8 names'
 
 presets NOT_DERIVED,perf::PAGE-FAULTS NOT_DERIVED,perf::PAGE-FAULTS
 cat >>presets.csv <<'END'
