@@ -5,11 +5,11 @@
 #include "cli/flags.h"
 #include "cli/json_output.h"
 #include "cli/profile/files.h"
+#include "cli/profile/lock.h"
 #include "cli/program.h"
 #include "cli/shell_word.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,32 +157,46 @@ static int show(const char *program, bool json)
     return count || !program ? 0 : NO_PROFILE;
 }
 
-static size_t remove_file(const char *path)
+static size_t remove_file(const char *path, const struct pf_profile_lock *lock)
 {
     if (remove(path) == 0)
         return 1;
-    if (errno != ENOENT && errno != ENOTDIR)
-        pf_die("cannot remove %s: %s", path, strerror(errno));
-    return 0;
+    int error = errno;
+    if (error == ENOENT || error == ENOTDIR)
+        return 0;
+    pf_profile_unlock(lock);
+    pf_die("cannot remove %s: %s", path, strerror(error));
+}
+
+/* Returns how many it removed, and counts those that are `left` for other types of machine. */
+static size_t remove_files(const char *program, bool all, size_t *left)
+{
+    char path[PF_CONFIG_PATH_MAX];
+    pf_profile_path(program, path);
+    struct pf_profile_lock lock;
+    int error = pf_profile_lock(path, &lock);
+    if (error && access(lock.folder, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+        return 0;
+    if (error)
+        pf_die("cannot remove %s: %s", path, strerror(-error));
+    size_t removed = remove_file(path, &lock);
+    json_t *others = pf_profiles_list(program);
+    *left = all ? 0 : json_array_size(others);
+    for (size_t i = 0; all && i < json_array_size(others); i++) {
+        /* The member is only for reading, since JSON cannot hold every path. */
+        char other[PATH_MAX];
+        pf_format(other, sizeof other, "%s/%s", lock.folder,
+                  pf_base_name(member(json_array_get(others, i), "file")));
+        removed += remove_file(other, &lock);
+    }
+    json_decref(others);
+    pf_profile_unlock(&lock);
+    return removed;
 }
 
 static int remove_profiles(const char *program, const struct request *request)
 {
-    char path[PF_CONFIG_PATH_MAX];
-    pf_profile_path(program, path);
-    size_t removed = remove_file(path);
-    const char *folder = dirname(path);
-    json_t *others = pf_profiles_list(program);
-    size_t left = json_array_size(others);
-    for (size_t i = 0; request->all && i < json_array_size(others); i++, left--) {
-        /* The member is only for reading, since JSON cannot hold every path. */
-        char other[PATH_MAX];
-        pf_format(other, sizeof other, "%s/%s", folder,
-                  pf_base_name(member(json_array_get(others, i), "file")));
-        removed += remove_file(other);
-    }
-    json_decref(others);
-    rmdir(folder);
+    size_t left = 0, removed = remove_files(program, request->all, &left);
     const char *hint = left ? " It has one for another type of machine, which --all removes." : "";
     if (!removed)
         pf_error("%s has no profile%s.%s", program, left ? " for this machine" : "", hint);

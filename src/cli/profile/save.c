@@ -2,6 +2,7 @@
 #include "cli/profile/files.h"
 
 #include "cli/environment.h"
+#include "cli/profile/lock.h"
 #include "cli/run_flags.h"
 #include "config/text_file.h"
 #include "os/replace.h"
@@ -60,6 +61,7 @@ static void export_old_settings(const char *path)
 static void gather_values(char **words, const char *old_file, const char *values[PF_OPTION_COUNT])
 {
     static struct pf_settings settings;
+    memset(&settings, 0, sizeof settings);
     for (size_t id = 0; id < PF_OPTION_COUNT; id++)
         unsetenv(pf_option_variable(&pf_options[id]).text);
     if (old_file)
@@ -76,28 +78,11 @@ static void gather_values(char **words, const char *old_file, const char *values
         pf_die("give the settings to save, as in: pagefit profile set ./app --pages 2M");
 }
 
-static bool write_file(const char *path, const char *text)
+static bool compose(const char *program, char **words, const char *old_file, const char *origin,
+                    struct pf_text text)
 {
-    char copy[PF_CONFIG_PATH_MAX];
-    pf_format(copy, sizeof copy, "%s", path);
-    const char *folder = dirname(copy);
-    /* Past a limit on file sizes, the write then fails, and the draft is removed. */
-    signal(SIGXFSZ, SIG_IGN);
-    int error = mkdir(folder, 0777) == 0 || errno == EEXIST ? pf_os_replace_file(path, text, true) : -errno;
-    if (error) {
-        rmdir(folder);
-        pf_error("cannot write the profile %s: %s", path, strerror(-error));
-    }
-    return !error;
-}
-
-bool pf_profile_save(const char *program, char **words, bool merge, const char *origin)
-{
-    static char content[PF_SETTINGS_FILE_MAX];
-    char path[PF_CONFIG_PATH_MAX];
-    pf_profile_path(program, path);
     const char *values[PF_OPTION_COUNT];
-    gather_values(words, merge ? path : NULL, values);
+    gather_values(words, old_file, values);
 
     struct pf_profile profile = {0};
     struct pf_reading reading = pf_reading_of(NULL, environ, NULL, &pf_machine_checks);
@@ -105,13 +90,35 @@ bool pf_profile_save(const char *program, char **words, bool merge, const char *
     pf_format(profile.origin, sizeof profile.origin, "%s", origin);
     strftime(profile.saved, sizeof profile.saved, "%F", localtime(&(time_t){time(NULL)}));
     pf_profile_identify(&reading, &profile);
-    struct pf_text text = PF_TEXT(content);
-    if (!pf_profile_format(&profile, values, &text)) {
-        pf_error("cannot save a profile for %s: %s", program,
-                 profile.build[0]
-                     ? "a value is too long, or holds a control character or both kinds of quotes"
-                     : "it no longer exists");
+    if (pf_profile_format(&profile, values, &text))
+        return true;
+    pf_error("cannot save a profile for %s: %s", program,
+             profile.build[0] ? "a value is too long, or holds a control character or both kinds of quotes"
+                              : "it no longer exists");
+    return false;
+}
+
+bool pf_profile_save(const char *program, char **words, bool merge, const char *origin)
+{
+    static char content[PF_SETTINGS_FILE_MAX];
+    char path[PF_CONFIG_PATH_MAX];
+    pf_profile_path(program, path);
+    /* Bad options end the process, so they are tried before there is a lock to leave behind. */
+    if (!compose(program, words, merge ? path : NULL, origin, PF_TEXT(content)) ||
+        !pf_profile_prepare(program))
         return false;
+
+    /* Past a limit on file sizes, the write then fails, and the draft is removed. */
+    signal(SIGXFSZ, SIG_IGN);
+    struct pf_profile_lock lock;
+    bool composed = true;
+    int error = pf_profile_lock(path, &lock);
+    if (!error) {
+        composed = !merge || compose(program, words, path, origin, PF_TEXT(content));
+        error = composed ? pf_os_replace_file(path, content, true) : 0;
+        pf_profile_unlock(&lock);
     }
-    return pf_profile_prepare(program) && write_file(path, content);
+    if (error)
+        pf_error("cannot write the profile %s: %s", path, strerror(-error));
+    return composed && !error;
 }
