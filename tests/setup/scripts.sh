@@ -60,6 +60,16 @@ lacks calls '^sudo'
 has calls '^cmake .* -DBUILD_TESTING=ON'
 has calls '^ctest --parallel 3 .* -R heap$'
 
+echo "Large packages come only for the test that needs them."
+mkdir "$tree/tests/programs"
+echo octave >"$tree/tests/programs/heavy-packages.txt"
+script 0 tests/run -LE repeat
+lacks calls octave
+stand_in bin/ctest 'echo "  Test #7: programs_heavy"'
+script 0 tests/run
+has calls '^apt-get .* --no-install-recommends octave$'
+stand_in bin/ctest
+
 echo "A user gets sudo for apt alone."
 stand_in bin/id 'echo 1000'
 script 0 tests/run

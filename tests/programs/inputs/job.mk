@@ -1,0 +1,7 @@
+load $(PLUGIN)
+
+all: one two
+	cat $^
+
+one two:
+	echo $@ >$@

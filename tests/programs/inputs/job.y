@@ -1,0 +1,5 @@
+%token NUMBER
+%left '+'
+%left '*'
+%%
+sum: NUMBER | sum '+' sum | sum '*' sum | '(' sum ')';
