@@ -3,9 +3,10 @@
 # shellcheck source=tests/support/lib.sh
 . "$PF_TESTS/support/lib.sh"
 
+# gawk takes thirty times as long.
 faults_in() (
     cd "$1"
-    find src preload -name '*.[ch]' -exec awk -f "$PF_TESTS/layout/includes.awk" {} +
+    find src preload -name '*.[ch]' -exec mawk -f "$PF_TESTS/layout/includes.awk" {} +
 )
 
 ok faults_in "$PF_TESTS/.."
