@@ -136,7 +136,7 @@ static void run_seed(unsigned long seed, size_t steps)
         workload_hook(); /* a library's constructor came first */
     pf_heap_setup(&settings);
     if (one_in(8))
-        pf_heap_keep(SIZE_MAX);
+        pf_heap_keep(PF_KEEP_BY_OPTION, true);
     (crowded ? run_in_a_crowd : run_threads)(threads, steps);
     check_empty(settings.reserve);
     if (workload.failures)

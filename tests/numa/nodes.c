@@ -2,7 +2,6 @@
 
 #include "support/kernel_view.h"
 
-#include <dirent.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -64,16 +63,10 @@ int current_node(void)
 bool is_sampled(void)
 {
     bool found = false;
-    DIR *tasks = opendir("/proc/self/task");
-    REQUIRE(tasks);
-    for (const struct dirent *task; !found && (task = readdir(tasks));) {
-        char path[300], name[32] = "";
-        snprintf(path, sizeof path, "/proc/self/task/%s/comm", task->d_name);
-        FILE *file = fopen(path, "r");
-        found = file && fgets(name, sizeof name, file) && strcmp(name, "pagefit-sample\n") == 0;
-        if (file)
-            fclose(file);
-    }
-    closedir(tasks);
+    FILE *maps = fopen("/proc/self/maps", "r");
+    REQUIRE(maps);
+    for (char line[512]; !found && fgets(line, sizeof line, maps);)
+        found = strstr(line, "[perf_event]");
+    fclose(maps);
     return found;
 }

@@ -17,7 +17,7 @@ size_t percent_on(const void *start, size_t size, int node);
 
 int current_node(void);
 
-/* Whether this process has a thread called pagefit-sample. */
+/* Whether this process has a ring for samples. */
 bool is_sampled(void);
 
 /* Far longer than anything takes to settle, even in a guest on a loaded machine. */

@@ -1,8 +1,7 @@
 /* The sampler as libpagefit uses it, with no shim. All of it runs twice: as the machine allows, and on
  * timers. */
 #include "forbid_perf.h"
-#include "os/own_thread.h"
-#include "os/process.h"
+#include "os/worker.h"
 #include "sample/sampler.h"
 #include "spin.h"
 #include "support/unit.h"
@@ -93,7 +92,7 @@ TEST(a_forked_child_starts_afresh)
     pid_t pid = fork();
     if (pid == 0) {
         size_t inherited = parent.samples;
-        pf_own_threads_after_fork();
+        pf_worker_after_fork(true);
         pf_sampler_after_fork();
         bool fresh = signal_is_default() && pf_sampler_subscribe(PF_SAMPLE_TIME, count, &child) == 0;
         spin(150);
@@ -112,9 +111,12 @@ TEST(nothing_is_left_without_a_consumer)
     assert_int_equal(pf_sampler_subscribe(PF_SAMPLE_TIME, count, &tally), 0);
     pf_sampler_unsubscribe(count, &tally);
     assert_true(signal_is_default());
-    for (int i = 0; i < 2000 && pf_os_live_threads() != 1; i++)
-        usleep(10000);
-    assert_int_equal(pf_os_live_threads(), 1);
+    assert_int_equal(pf_program_threads(), 1);
+    pf_sampler_flush();
+    size_t before = tally.samples;
+    spin(60);
+    pf_sampler_flush();
+    assert_int_equal(tally.samples, before);
 }
 
 TEST(an_undefined_cause_is_refused)
@@ -128,6 +130,7 @@ int main(void)
         cmocka_unit_test(old_and_new_threads_are_seen_in_their_own_arrays_by_each_consumer),
         cmocka_unit_test(a_forked_child_starts_afresh), cmocka_unit_test(an_undefined_cause_is_refused),
         cmocka_unit_test(nothing_is_left_without_a_consumer)};
+    pf_worker_allow();
     return cmocka_run_group_tests(tests, NULL, NULL) || !forbid_perf() ||
            cmocka_run_group_tests(tests, NULL, NULL) || !pf_sampler_status().by_signal;
 }
