@@ -4,12 +4,16 @@
 #include "libc_symbols.h"
 #include "next.h"
 #include "os/modules.h"
+#include "os/vm.h"
+#include "pages/keep.h"
+#include "pages/promotion.h"
 #include "runtime/job.h"
 #include "runtime/runtime.h"
 
 #include <gnu/libc-version.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 bool pf_allocator_passes_on;
 
@@ -51,6 +55,21 @@ void pf_allocator_leave_to_glibc(const char *cause)
             "%s, so the heap is left to glibc. The other regions are not affected", cause);
 }
 
+bool pf_allocator_give_way(void)
+{
+    return pf_runtime_active() && !pf_runtime_holds_locks() && !pf_vm_in_call() && !pf_pages_heap_is_kept() &&
+           pf_heap_trim();
+}
+
+/* The heap's tables and its steps of 2 MiB are more than a tenth of so small an address space. A user who
+ * names a page size gets it all the same. */
+static bool address_space_is_small(void)
+{
+    struct rlimit space;
+    return pf_promotion_is_on_demand(PF_REGION_HEAP) && getrlimit(RLIMIT_AS, &space) == 0 &&
+           space.rlim_cur < 512 * PF_MIB;
+}
+
 static bool is_set(char *const *envp, const char *name)
 {
     const char *value = pf_env_get(envp, name);
@@ -64,6 +83,8 @@ void pf_allocator_start(char *const *envp)
     pf_allocator_read_tunables(envp);
     if (is_set(envp, "MALLOC_PERTURB_"))
         pf_allocator_leave_to_glibc("MALLOC_PERTURB_ is set");
+    if (address_space_is_small())
+        pf_allocator_leave_to_glibc("`ulimit -v` is below 512 MiB");
     if (pf_runtime_active() && !pf_libc_symbols_redirect())
         pf_allocator_leave_to_glibc("a security policy forbids changes to libc's symbols");
 }

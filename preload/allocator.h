@@ -14,6 +14,9 @@ void pf_allocator_verify(void);
 /* Passes new allocations on from now on, and has the summary give the `cause`. */
 void pf_allocator_leave_to_glibc(const char *cause);
 
+/* After the kernel has refused the program address space. Returns whether the heap has given some back. */
+bool pf_allocator_give_way(void);
+
 /* Takes over what glibc's variables say of trimming. */
 void pf_allocator_read_tunables(char *const *envp);
 

@@ -2,6 +2,7 @@
 #include "allocator.h"
 #include "gomp_runtime.h"
 #include "image/image.h"
+#include "memset.h"
 #include "next.h"
 #include "pages/usage.h"
 #include "runtime/api.h"
@@ -36,7 +37,9 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 {
     (void)argc;
     pf_modules_start();
-    if (pf_step_aside(argv, envp)) {
+    bool steps_aside = pf_step_aside(argv, envp);
+    pf_memset_start();
+    if (steps_aside) {
         pf_allocator_passes_on = true;
         return;
     }
@@ -56,6 +59,7 @@ __attribute__((force_align_arg_pointer))
 void pf_run_as_probe(void)
 {
     pf_allocator_passes_on = true;
+    pf_memset_start();
     for (int status = pf_probe_serve();;)
         syscall(SYS_exit_group, status);
 }

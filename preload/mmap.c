@@ -1,6 +1,8 @@
 /* mmap, munmap and mremap. */
+#include "allocator.h"
 #include "next.h"
 #include "pages/mappings.h"
+#include "pages/promotion.h"
 #include "runtime/runtime.h"
 #include "sample/sites.h"
 #include "subpage.h"
@@ -12,6 +14,8 @@
 static void *map_fixed(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
     pf_subpage_prepare(address, size, "mmap with MAP_FIXED");
+    if (pf_subpage_concerns_us(address, size) && !pf_runtime_wish(PF_REGION_MMAP))
+        pf_promotion_refuse(address, size);
     void *start = PF_NEXT(mmap)(address, size, protection, flags, fd, offset);
     int saved = errno;
     if (start != MAP_FAILED && pf_subpage_concerns_us(start, size))
@@ -32,7 +36,10 @@ static void *map(void *address, size_t size, int protection, int flags, int fd, 
         if (made)
             return made;
     }
-    return PF_NEXT(mmap)(address, size, protection, flags, fd, offset);
+    void *start = PF_NEXT(mmap)(address, size, protection, flags, fd, offset);
+    if (start == MAP_FAILED && errno == ENOMEM && pf_allocator_give_way())
+        start = PF_NEXT(mmap)(address, size, protection, flags, fd, offset);
+    return start;
 }
 
 static void *noted(void *start, size_t size, const void *caller)

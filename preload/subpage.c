@@ -6,6 +6,7 @@
 #include "os/vm.h"
 #include "pages/demote.h"
 #include "pages/hugetlb.h"
+#include "pages/promotion.h"
 #include "runtime/migration.h"
 
 #include <errno.h>
@@ -116,6 +117,22 @@ static bool is_moved_text(const void *start)
            range.region == PF_REGION_TEXT && range.backing.source != PF_SOURCE_BASE;
 }
 
+static int advise_ordinary(char *start, size_t size, int advice)
+{
+    if (advice == MADV_HUGEPAGE && pf_promotion_accept_advice(start, size))
+        return 0;
+    if (advice == MADV_NOHUGEPAGE) {
+        pf_heap_mark_altered(start, size);
+        pf_promotion_refuse(start, size);
+    }
+    if (advice != MADV_DONTNEED && advice != MADV_FREE)
+        return PF_NEXT(madvise)(start, size, advice);
+    pf_promotion_discard(start, size);
+    int result = PF_NEXT(madvise)(start, size, advice);
+    pf_promotion_discard(start, size);
+    return result;
+}
+
 PF_EXPORT int madvise(void *start, size_t size, int advice)
 {
     if (!pf_subpage_concerns_us(start, size))
@@ -126,9 +143,7 @@ PF_EXPORT int madvise(void *start, size_t size, int advice)
         pf_subpage_prepare(start, size, "madvise");
     else if (pf_demote_needed(start, size))
         return advise_around_hugetlb(start, size, advice);
-    else if (advice == MADV_NOHUGEPAGE)
-        pf_heap_mark_altered(start, size);
-    return PF_NEXT(madvise)(start, size, advice);
+    return advise_ordinary(start, size, advice);
 }
 
 PF_EXPORT int posix_madvise(void *start, size_t size, int advice)

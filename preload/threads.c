@@ -1,6 +1,7 @@
 /* New threads: the runtime hears of each, and none inherits the pin of its creator. */
 #include "next.h"
 
+#include "allocator.h"
 #include "counters/threads.h"
 #include "runtime/binding_pins.h"
 #include "runtime/binding_teams.h"
@@ -78,6 +79,8 @@ PF_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes
     bool widened = pf_pin_widen();
     int error = PF_NEXT(pthread_create)(thread, attributes, launch ? run_pthread : routine,
                                         launch ? launch : argument);
+    if (error == EAGAIN && launch && pf_allocator_give_way())
+        error = PF_NEXT(pthread_create)(thread, attributes, run_pthread, launch);
     pf_counters_thread_created(ticket, error ? NULL : thread);
     pf_pin_narrow(widened);
     if (error)

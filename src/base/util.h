@@ -43,3 +43,9 @@ static inline size_t pf_max(size_t a, size_t b)
 {
     return a > b ? a : b;
 }
+
+/* `size` is not 0. */
+static inline bool pf_is_zero(const char *bytes, size_t size)
+{
+    return bytes[0] == 0 && __builtin_memcmp(bytes, bytes + 1, size - 1) == 0;
+}

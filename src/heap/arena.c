@@ -1,10 +1,16 @@
 #include "heap/arena.h"
 
+#include "base/log.h"
+#include "os/memlock.h"
 #include "os/process.h"
 #include "os/vm.h"
 #include "pages/pages.h"
+#include "pages/promotion.h"
 
-struct pf_footprint pf_footprint;
+#include <string.h>
+
+PF_THREAD_LOCAL bool pf_arenas_have_moved;
+atomic_uint_least64_t pf_arenas_review_ms;
 
 static struct pf_page_wish heap_wish;
 static PF_THREAD_LOCAL volatile unsigned locks_held;
@@ -31,62 +37,16 @@ void pf_arena_set_wish(const struct pf_page_wish *wish)
     heap_wish = *wish;
 }
 
-static void mark_used(struct pf_arena *arena, char *start, char *end)
+static void unlock_after_change(struct pf_arena *arena)
 {
-    size_t woken = 0, from_idle = 0;
-    arena->used += (size_t)(end - start);
-    for (char *at = start, *next; at < end; at = next) {
-        struct pf_frame *frame = pf_map_frame(at);
-        next = pf_frame_part_end(at, end);
-        if (!frame->used) {
-            woken += PF_FRAME;
-            from_idle += frame->ever_used ? PF_FRAME : 0;
-            frame->ever_used = true;
-        }
-        frame->used += (uint32_t)(next - at);
-    }
-    if (!woken)
-        return;
-    arena->busy += woken;
-    pf_footprint.idle -= from_idle;
-    size_t busy = atomic_fetch_add(&pf_footprint.busy, woken) + woken;
-    if (busy > pf_footprint.peak_busy)
-        pf_footprint.peak_busy = busy;
-}
-
-static void mark_free(struct pf_arena *arena, char *start, char *end)
-{
-    size_t emptied = 0;
-    uint64_t now = 0;
-    arena->used -= (size_t)(end - start);
-    for (char *at = start, *next; at < end; at = next) {
-        struct pf_frame *frame = pf_map_frame(at);
-        next = pf_frame_part_end(at, end);
-        for (unsigned word = 0; word < PF_FRAME_WORDS; word++) {
-            uint64_t dirty = atomic_load_explicit(&frame->dirty[word], memory_order_relaxed);
-            if (dirty != UINT64_MAX)
-                atomic_store_explicit(&frame->dirty[word], dirty | pf_map_mask(at, next, word),
-                                      memory_order_relaxed);
-        }
-        frame->used -= (uint32_t)(next - at);
-        if (!frame->used) {
-            frame->idle_since_ms = now = now ? now : pf_os_now_ms();
-            emptied += PF_FRAME;
-        }
-    }
-    if (emptied) {
-        arena->busy -= emptied;
-        pf_footprint.busy -= emptied;
-        pf_footprint.idle += emptied;
-        atomic_store_explicit(&pf_footprint.last_emptied_ms, now, memory_order_relaxed);
-    }
+    pf_arenas_have_moved |= pf_occupancy_has_moved(&arena->occupancy);
+    pf_heap_unlock(&arena->lock);
 }
 
 static bool adopt(struct pf_arena *arena, char *start, size_t size)
 {
     if (!pf_map_cover(start, size)) {
-        pf_registry_remove(start, size);
-        pf_vm_unmap(start, size);
+        pf_pages_drop(start, size);
         return false;
     }
     uint64_t now = pf_os_now_ms();
@@ -96,7 +56,8 @@ static bool adopt(struct pf_arena *arena, char *start, size_t size)
             atomic_store_explicit(&frame->dirty[word], 0, memory_order_relaxed);
             atomic_store_explicit(&frame->altered[word], 0, memory_order_relaxed);
         }
-        frame->ever_used = false;
+        frame->used = frame->dirty_free = 0;
+        frame->was_purged = false;
         frame->uses = (struct pf_frame_uses){0};
         frame->idle_since_ms = now;
         frame->arena = arena;
@@ -107,12 +68,16 @@ static bool adopt(struct pf_arena *arena, char *start, size_t size)
 }
 
 /* Steps grow with the arena, to keep the mappings few. Untouched THP costs nothing, but every mapped
- * hugetlb page is one that another job cannot have. */
+ * hugetlb page is one that another job cannot have. Locked memory and address space may be short too. */
 static struct pf_request request_for(const struct pf_arena *arena, size_t size, enum pf_growth growth)
 {
     struct pf_ladder ladder;
     pf_ladder_for(&heap_wish, &ladder);
     size_t step = ladder.rungs[0].source == PF_SOURCE_HUGETLB ? arena->mapped / 64 : arena->mapped / 4;
+    if (pf_os_future_is_locked())
+        step = 0;
+    else if (step > PF_FRAME)
+        step = pf_min(step, pf_os_address_limit() / 256);
     return (struct pf_request){.region = PF_REGION_HEAP,
                                .wish = heap_wish,
                                .size = pf_max(size, pf_min(step, 32 * PF_MIB)),
@@ -151,7 +116,8 @@ static struct pf_span *grow(struct pf_arena *arena, size_t size, enum pf_growth 
 /* Room between blocks is resident when it shares a huge page with one. */
 static bool can_spare_room(const struct pf_arena *arena)
 {
-    return arena->busy - arena->used < 16 * PF_MIB + arena->used / 16;
+    size_t used = pf_figure(&arena->occupancy.used);
+    return arena->occupancy.busy - used < 4 * PF_MIB + used / 32;
 }
 
 struct pf_span *pf_arena_take(struct pf_arena *arena, const struct pf_shape *shape, enum pf_growth growth)
@@ -177,9 +143,10 @@ struct pf_span *pf_arena_take(struct pf_arena *arena, const struct pf_shape *sha
             span->state = PF_SPAN_SLAB;
             pf_map_set_all(span, span);
         }
-        mark_used(arena, start, start + shape->size);
+        span->is_fresh = pf_occupancy_take(&arena->occupancy, start, start + shape->size);
+        span->generation = pf_occupancy_succeed(&arena->occupancy, shape->size);
     }
-    pf_heap_unlock(&arena->lock);
+    unlock_after_change(arena);
     return span;
 }
 
@@ -189,9 +156,12 @@ void pf_arena_give(struct pf_span *span)
     pf_heap_lock(&arena->lock);
     if (span->state == PF_SPAN_SLAB)
         pf_map_set_all(span, NULL);
-    mark_free(arena, span->start, pf_span_end(span));
+    pf_occupancy_give(&arena->occupancy, span->start, pf_span_end(span));
+    pf_occupancy_bequeath(&arena->occupancy, span->generation, span->size);
+    pf_arenas_have_moved |= pf_map_frame(span->start)->idle_since_ms >=
+                            atomic_load_explicit(&pf_arenas_review_ms, memory_order_relaxed);
     pf_extents_add(&arena->extents, span);
-    pf_heap_unlock(&arena->lock);
+    unlock_after_change(arena);
 }
 
 /* The free span after a block, grown to `size` bytes if nothing is mapped beyond it; or NULL. */
@@ -218,7 +188,7 @@ bool pf_arena_resize(struct pf_span *span, size_t size)
                     (new_end <= old_end || (next = free_after(arena, old_end, size - span->size)) != NULL);
     if (next) {
         pf_extents_forget(extents, pf_extents_take(extents, next, old_end, size - span->size));
-        mark_used(arena, old_end, new_end);
+        span->is_fresh = pf_occupancy_take(&arena->occupancy, old_end, new_end);
         span->has_grown = true;
     }
     if (possible) {
@@ -227,10 +197,10 @@ bool pf_arena_resize(struct pf_span *span, size_t size)
         pf_map_set_ends(span, span);
     }
     if (possible && new_end < old_end) {
-        mark_free(arena, new_end, old_end);
+        pf_occupancy_give(&arena->occupancy, new_end, old_end);
         pf_extents_add(extents, pf_extents_describe(extents, arena, new_end, (size_t)(old_end - new_end)));
     }
-    pf_heap_unlock(&arena->lock);
+    unlock_after_change(arena);
     return possible;
 }
 
@@ -244,74 +214,90 @@ void pf_arena_stock(struct pf_arena *arena, const struct pf_range *range)
     pf_heap_unlock(&arena->lock);
 }
 
-struct release_search {
-    uint64_t cutoff_ms;
-    size_t goal;
-    char *start, *end; /* the run that was taken out */
-};
-
-static bool is_releasable(const struct pf_arena *arena, const char *frame, uint64_t cutoff_ms)
+size_t pf_arena_disown(struct pf_arena *arena, char *start, char *end)
 {
-    return (frame < arena->kept_start || frame >= arena->kept_end) &&
-           pf_map_frame(frame)->idle_since_ms <= cutoff_ms;
-}
-
-/* Takes the highest run of old, whole pages out of `span`, since blocks are cut from its low end. */
-static bool take_idle_run(struct pf_span *span, void *context)
-{
-    /* Each hole costs a mapping, of which a process may have 65,530. */
-    enum { MANY_RANGES = 16384 };
-    size_t least = pf_registry_count() > MANY_RANGES ? 64 * PF_MIB : PF_FRAME;
-    struct release_search *search = context;
-    struct pf_arena *arena = span->arena;
-    char *floor = (char *)pf_align_up((uintptr_t)span->start, PF_FRAME);
-    for (char *top = (char *)pf_align_down((uintptr_t)pf_span_end(span), PF_FRAME); top > floor;
-         top -= PF_FRAME) {
-        char *end = top;
-        while (top > floor && is_releasable(arena, top - PF_FRAME, search->cutoff_ms))
-            top -= PF_FRAME;
-        char *start = (size_t)(end - top) > search->goal ? end - pf_align_up(search->goal, PF_FRAME) : top;
-        if (start < end)
-            pf_pages_narrow(&start, &end);
-        if ((size_t)(end - start) < least)
-            continue;
-        pf_extents_forget(&arena->extents,
-                          pf_extents_take(&arena->extents, span, start, (size_t)(end - start)));
-        search->start = start;
-        search->end = end;
-        return true;
-    }
-    return false;
-}
-
-static void disown(struct pf_arena *arena, char *start, char *end)
-{
-    size_t idle = 0;
-    for (char *at = start; at < end; at += PF_FRAME) {
-        struct pf_frame *frame = pf_map_frame(at);
-        idle += frame->ever_used ? PF_FRAME : 0;
-        frame->arena = NULL;
-    }
-    pf_footprint.idle -= idle;
+    for (char *at = start; at < end; at += PF_FRAME)
+        pf_map_frame(at)->arena = NULL;
     arena->mapped -= (size_t)(end - start);
+    return pf_occupancy_drop(&arena->occupancy, start, end);
 }
 
-size_t pf_arena_release(struct pf_arena *arena, uint64_t cutoff_ms, size_t goal)
+/* Maps the frames around the place to which `inner` bytes will move, and makes sure that those are free. */
+static bool surround(struct pf_arena *arena, char *room, size_t inner, struct pf_request *request)
 {
-    size_t released = 0;
-    unsigned bins_left = PF_EXTENT_BINS;
-    while (released < goal) {
-        struct release_search search = {.cutoff_ms = cutoff_ms, .goal = goal - released};
-        pf_heap_lock(&arena->lock);
-        bool found = arena->mapped && pf_extents_prepare(&arena->extents) &&
-                     pf_extents_search(&arena->extents, PF_FRAME, &bins_left, take_idle_run, &search);
-        if (found)
-            disown(arena, search.start, search.end);
-        pf_heap_unlock(&arena->lock);
-        if (!found)
-            break;
-        pf_pages_unmap(search.start, (size_t)(search.end - search.start));
-        released += (size_t)(search.end - search.start);
+    size_t rest = request->size - PF_FRAME - inner;
+    char *trial;
+    for (size_t done = 0; done < inner; done += PF_FRAME) {
+        if (pf_vm_map(room + PF_FRAME + done, PF_FRAME, MAP_PRIVATE | PF_MAP_CLOSED, -1, &trial) != 0)
+            return false;
+        pf_vm_unmap(trial, PF_FRAME);
     }
-    return released;
+    request->size = rest;
+    if (!pf_map_cover(room, PF_FRAME + inner) || !pf_extents_prepare(&arena->extents) ||
+        !grow_at(arena, room + PF_FRAME + inner, request))
+        return false;
+    request->size = PF_FRAME;
+    return pf_extents_prepare(&arena->extents) && grow_at(arena, room, request);
+}
+
+/* A frame at a time never spans two mappings. */
+static void move_frames(struct pf_range from, char *to)
+{
+    struct pf_range moved = from;
+    moved.start = to;
+    pf_promotion_track(&moved);
+    for (size_t done = 0; done < from.size; done += PF_FRAME)
+        if (pf_vm_replace(from.start + done, to + done, PF_FRAME) != 0)
+            pf_die("the kernel would not move all of a block that is growing. Raise vm.max_map_count");
+    pf_promotion_move(from.start, to, from.size);
+    pf_promotion_forget(from.start, from.size);
+    pf_registry_remove(from.start, from.size);
+    pf_registry_add(&moved);
+}
+
+/* Gives back a part of a span that no longer has a descriptor. */
+static void give_part(struct pf_arena *arena, char *start, char *end)
+{
+    if (start < end)
+        pf_extents_add(&arena->extents,
+                       pf_extents_describe(&arena->extents, arena, start, (size_t)(end - start)));
+}
+
+struct pf_span *pf_arena_relocate(struct pf_span *span, size_t size)
+{
+    struct pf_arena *arena = span->arena;
+    char *start = span->start, *end = pf_span_end(span);
+    char *first = (char *)pf_align_up((uintptr_t)start, PF_FRAME),
+         *last = (char *)pf_align_down((uintptr_t)end, PF_FRAME);
+    struct pf_range inner;
+    if (!arena->lane || arena->kept_start || !pf_registry_next_part(first, last, &inner) ||
+        pf_range_end(&inner) != last || inner.start != first || inner.backing.source == PF_SOURCE_HUGETLB ||
+        inner.backing.page_size > PF_FRAME)
+        return NULL;
+    pf_vm_announce(first, inner.size);
+
+    pf_heap_lock(&arena->lock);
+    struct pf_request request = request_for(arena, 0, PF_GROW_EXACT);
+    request.size = PF_FRAME + pf_align_up(pf_max(size - (size_t)(first - start), inner.size + 1), PF_FRAME);
+    char *room = pf_pages_room(arena->lane, &request), *to = room + PF_FRAME - (first - start);
+    struct pf_span *moved = NULL;
+    if (surround(arena, room, inner.size, &request) && pf_extents_prepare(&arena->extents)) {
+        move_frames(inner, room + PF_FRAME);
+        adopt(arena, room + PF_FRAME, inner.size);
+        moved = pf_extents_take(&arena->extents, pf_extents_free_around(arena, room), to, size);
+        pf_occupancy_take(&arena->occupancy, to, to + size);
+        moved->offset = span->offset;
+        moved->has_grown = true;
+        moved->generation = 0;
+        memcpy(to, start, (size_t)(first - start));
+        memcpy(to + (last - start), last, (size_t)(end - last));
+
+        pf_occupancy_give(&arena->occupancy, start, end);
+        pf_extents_forget(&arena->extents, span);
+        pf_arena_disown(arena, first, last);
+        give_part(arena, start, first);
+        give_part(arena, last, end);
+    }
+    unlock_after_change(arena);
+    return moved;
 }

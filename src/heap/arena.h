@@ -4,6 +4,7 @@
 
 #include "base/lock.h"
 #include "heap/extents.h"
+#include "heap/occupancy.h"
 #include "heap/palette.h"
 #include "pages/registry.h"
 
@@ -12,20 +13,16 @@ struct pf_arena {
     unsigned lane; /* 0 if it never grows */
     atomic_uint users;
     struct pf_palette palette;
-    size_t mapped, used;
-    size_t busy;                 /* the frames that are used in part or whole */
+    size_t mapped;
+    struct pf_occupancy occupancy;
     char *kept_start, *kept_end; /* never released */
     struct pf_extents extents;
 };
 
-/* Over all arenas, in bytes of whole frames. */
-struct pf_footprint {
-    atomic_size_t busy; /* hold a span */
-    atomic_size_t idle; /* hold none, but have */
-    atomic_size_t peak_busy;
-    atomic_uint_least64_t last_emptied_ms;
-};
-extern __attribute__((visibility("hidden"))) struct pf_footprint pf_footprint;
+/* Set when this thread has changed an arena by enough that pf_release_review is due, or has freed into one
+ * from `pf_arenas_review_ms` on. */
+extern __attribute__((visibility("hidden"))) PF_THREAD_LOCAL bool pf_arenas_have_moved;
+extern __attribute__((visibility("hidden"))) atomic_uint_least64_t pf_arenas_review_ms;
 
 /* `size` bytes at an address that is `phase` past a multiple of `alignment`. All are whole units. */
 struct pf_shape {
@@ -54,9 +51,12 @@ bool pf_arena_resize(struct pf_span *span, size_t size);
 /* Hands the arena fresh frames that it will never release. */
 void pf_arena_stock(struct pf_arena *arena, const struct pf_range *range);
 
-/* Unmaps whole pages that have been idle since `cutoff_ms`, until `goal` bytes have gone. Returns how many
- * have. The caller holds no lock. */
-size_t pf_arena_release(struct pf_arena *arena, uint64_t cutoff_ms, size_t goal);
+/* Grows a large block by moving its pages elsewhere, with no address space for both sizes at once. Returns
+ * its new span, or NULL. */
+struct pf_span *pf_arena_relocate(struct pf_span *span, size_t size);
+
+/* Free frames leave the arena, whose lock the caller holds. Returns how much of them was dirty. */
+size_t pf_arena_disown(struct pf_arena *arena, char *start, char *end);
 
 /* For all the heap's locks. They count, so that a fork from a signal handler can tell it must not wait. */
 void pf_heap_lock(struct pf_lock *lock);

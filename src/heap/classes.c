@@ -1,11 +1,15 @@
 #include "heap/classes.h"
 
-#define DOUBLING(from) (from) + 64, (from) / 4 * 5 + 64, (from) / 4 * 6 + 64, (from) / 4 * 7 + 64
+#define FOUR(from, step) (from), (from) + (step), (from) + 2 * (step), (from) + 3 * (step)
+#define EIGHT(from, step) FOUR(from, step), FOUR((from) + 4 * (step), step)
+#define SEVEN(from, step) (from), (from) + (step), (from) + 2 * (step), FOUR((from) + 3 * (step), step)
+#define DOUBLING(from) EIGHT((from) + 64, (from) / 16), EIGHT((from) / 2 * 3 + 64, (from) / 16)
 
 /* clang-format off */
 const uint32_t pf_class_sizes[PF_CLASSES] = {
-    0, 16, 32, 48, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384, 448,
-    DOUBLING(512), DOUBLING(1024), DOUBLING(2048), DOUBLING(4096), DOUBLING(8192), DOUBLING(16384), PF_SMALL_MAX,
+    EIGHT(0, 16), EIGHT(128, 16), EIGHT(256, 16), EIGHT(384, 16), SEVEN(544, 32), EIGHT(768, 32),
+    SEVEN(1088, 64), SEVEN(1600, 64), DOUBLING(2048), DOUBLING(4096), DOUBLING(8192), DOUBLING(16384),
+    EIGHT(32768 + 64, 2048), PF_SMALL_MAX,
     [PF_FIRST_ALIGNED_CLASS] = 128, 256, 512, 1024, 2048, 4096, PF_ALIGNED_MAX,
 };
 /* clang-format on */

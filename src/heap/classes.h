@@ -1,7 +1,8 @@
 /* The sizes of small blocks.
  *
- * From 512 bytes up, each is an odd number of cache lines, just above a round size. Programs ask for round
- * sizes, such as the rows of a matrix, and blocks a power of two apart would meet in the same cache sets.
+ * There are sixteen to each doubling, so that rounding wastes little more than glibc's headers do. Programs
+ * ask for round sizes, such as the rows of a matrix, and blocks a power of two apart would meet in the same
+ * cache sets. So no class is a multiple of 512 bytes, and from 2 KiB up each is an odd number of cache lines.
  * Powers of two are kept as further classes, for requests that need the alignment. */
 #pragma once
 
@@ -10,9 +11,9 @@
 #include <stdatomic.h>
 
 enum {
-    PF_SMALL_MAX = 32768 + 64,
+    PF_SMALL_MAX = 49152 + 64,
     PF_ALIGNED_MAX = 8192,
-    PF_FIRST_ALIGNED_CLASS = 41,
+    PF_FIRST_ALIGNED_CLASS = 134,
     PF_CLASSES = PF_FIRST_ALIGNED_CLASS + 7, /* class 0 has no blocks */
 };
 
@@ -33,7 +34,8 @@ enum { PF_NATURAL_ALIGNMENT_MAX = 64 };
 
 static inline size_t pf_aligned_size(size_t size, size_t alignment)
 {
-    return ((size - (size != 0)) | (alignment - 1)) + 1;
+    size_t whole = ((size - (size != 0)) | (alignment - 1)) + 1;
+    return whole == 512 && alignment == 64 ? 576 : whole;
 }
 
 /* A class whose blocks all have the alignment, or 0. */

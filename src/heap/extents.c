@@ -2,7 +2,7 @@
 
 #include "os/vm.h"
 
-enum { DESCRIPTORS_NEEDED = 4, CANDIDATES = 8, NEAR_MISSES = 64 };
+enum { DESCRIPTORS_NEEDED = 6, CANDIDATES = 8, NEAR_MISSES = 64 };
 
 /* One bin for each size below 16 units, then eight for each doubling. */
 static unsigned bin_of(size_t size)
@@ -83,6 +83,13 @@ struct pf_span *pf_extents_free_at(const struct pf_arena *arena, const char *add
 {
     struct pf_span *span = span_at(arena, address);
     return span && span->state == PF_SPAN_FREE ? span : NULL;
+}
+
+struct pf_span *pf_extents_free_around(const struct pf_arena *arena, const char *address)
+{
+    while (!span_at(arena, address))
+        address -= PF_UNIT;
+    return span_at(arena, address);
 }
 
 void pf_extents_add(struct pf_extents *extents, struct pf_span *span)

@@ -4,7 +4,7 @@
 
 #include "heap/map.h"
 
-enum { PF_EXTENT_BINS = 128 }; /* the last takes all spans from 2 GiB up */
+enum { PF_EXTENT_BINS = 128 }; /* the last takes all spans from 1 GiB up */
 
 struct pf_extents {
     struct pf_span *bins[PF_EXTENT_BINS]; /* by size */
@@ -14,7 +14,8 @@ struct pf_extents {
     char *fresh, *fresh_end; /* where more descriptors come from */
 };
 
-/* Makes sure of the descriptors that one add and one take can need. Returns false if there is no memory. */
+/* Makes sure of the descriptors that three adds and one take can need. Returns false if there is no memory.
+ */
 bool pf_extents_prepare(struct pf_extents *extents);
 
 /* A descriptor for a range that no span covers. */
@@ -40,6 +41,9 @@ struct pf_span *pf_extents_take(struct pf_extents *extents, struct pf_span *span
 
 /* The free span of `arena` that has `address` in its first or last unit, or NULL. */
 struct pf_span *pf_extents_free_at(const struct pf_arena *arena, const char *address);
+
+/* The free span that `address` is known to lie in. */
+struct pf_span *pf_extents_free_around(const struct pf_arena *arena, const char *address);
 
 /* Calls `visit` on the free spans of at least `size` bytes, largest first, until it returns true. It may
  * change the extents only then. `bins_left` starts at PF_EXTENT_BINS, and lets the next search go on from

@@ -1,5 +1,7 @@
 #include "heap/handover.h"
 
+#include "heap/sparse.h"
+
 /* A chain in an inbox. It is written over the chain's last block, so the owner touches no other. */
 struct __attribute__((may_alias)) pf_parcel {
     struct pf_parcel *next;
@@ -13,7 +15,7 @@ struct __attribute__((may_alias)) pf_parcel {
 /* Guards the orphanage, and any change of a slab's owner to or from it. No arena is called under it. */
 static struct pf_lock orphanage_lock;
 static struct pf_cache orphanage;
-static atomic_uint_least64_t orphan_classes; /* a hint: a bit for each class that may have an open slab */
+static atomic_bool has_orphans[PF_CLASSES]; /* a hint that a class may have an open slab */
 
 static void return_slab(struct pf_span *slab)
 {
@@ -43,11 +45,10 @@ static bool put_orphan(struct pf_chain chain)
     pf_heap_lock(&orphanage_lock);
     bool orphan = pf_slab_is_open_to(slab, &orphanage) || pf_slabs_claim(&orphanage.slabs, slab, &orphanage);
     bool empty = orphan && pf_slabs_put(&orphanage.slabs, chain);
-    uint64_t bit = (uint64_t)1 << slab->size_class;
     if (empty)
         pf_slabs_detach(&orphanage.slabs, slab);
-    else if (orphan && !(orphan_classes & bit))
-        orphan_classes |= bit;
+    else if (orphan && !has_orphans[slab->size_class])
+        has_orphans[slab->size_class] = true;
     pf_heap_unlock(&orphanage_lock);
     if (empty)
         return_slab(slab);
@@ -75,10 +76,14 @@ static bool post(struct pf_cache *owner, struct pf_chain chain)
  * `orphan`, a full slab is taken from its owner. Returns the cache whose inbox got the chain, or NULL. */
 static struct pf_cache *deliver(struct pf_chain chain, bool orphan)
 {
-    struct pf_cache *own = pf_thread_cache;
+    struct pf_cache *own = pf_thread.cache;
     struct pf_span *slab = chain.slab;
     for (;; orphan = true) {
         struct pf_cache *owner = atomic_load_explicit(&slab->owner, memory_order_acquire);
+        if (owner == &pf_sparse_owner) {
+            pf_sparse_put(chain);
+            return NULL;
+        }
         if (owner == own && (pf_slab_is_open_to(slab, own) || pf_slabs_claim(&own->slabs, slab, own))) {
             put_own(own, chain);
             return NULL;
@@ -122,7 +127,7 @@ void pf_handover_read_inbox(struct pf_cache *cache)
     if (!first || first == CLOSED)
         return;
     atomic_store_explicit(&cache->backlog, 0, memory_order_relaxed);
-    open_parcels(first, cache != pf_thread_cache);
+    open_parcels(first, cache != pf_thread.cache);
     atomic_store_explicit(&cache->backlog_left, cache->backlog, memory_order_relaxed);
 }
 
@@ -140,30 +145,67 @@ static void move_slab(struct pf_span *slab, struct pf_cache *from, struct pf_cac
     pf_slabs_attach(&to->slabs, slab, to);
 }
 
+void pf_handover_abandon(struct pf_cache *cache)
+{
+    struct pf_span *empty = NULL;
+    pf_heap_lock(&orphanage_lock);
+    for (unsigned size_class = 1; size_class < PF_CLASSES; size_class++) {
+        for (struct pf_span *slab; (slab = cache->slabs.open[size_class]);) {
+            if (slab->used) {
+                move_slab(slab, cache, &orphanage);
+                has_orphans[size_class] = true;
+                continue;
+            }
+            pf_slabs_detach(&cache->slabs, slab);
+            slab->next = empty;
+            empty = slab;
+        }
+    }
+    pf_heap_unlock(&orphanage_lock);
+    for (struct pf_span *next; empty; empty = next) {
+        next = empty->next;
+        return_slab(empty);
+    }
+}
+
 /* Its full slabs stay as they are, until a free finds the inbox closed and claims one. */
 void pf_handover_close(struct pf_cache *cache)
 {
-    pf_heap_lock(&orphanage_lock);
-    for (unsigned size_class = 1; size_class < PF_CLASSES; size_class++) {
-        if (cache->slabs.open[size_class])
-            orphan_classes |= (uint64_t)1 << size_class;
-        while (cache->slabs.open[size_class])
-            move_slab(cache->slabs.open[size_class], cache, &orphanage);
-    }
-    pf_heap_unlock(&orphanage_lock);
-
+    pf_handover_abandon(cache);
     open_parcels(atomic_exchange(&cache->inbox, CLOSED), true);
+    atomic_store_explicit(&cache->backlog, 0, memory_order_relaxed);
+}
+
+/* A slab that is still being carved for the first time has no survivors, but just a few first blocks. */
+static bool is_thin(const struct pf_span *slab, unsigned quarters)
+{
+    return slab->used && slab->size >= 16 * PF_KIB && 4 * slab->used <= quarters * slab->carved;
+}
+
+void pf_handover_make_sparse(unsigned quarters)
+{
+    for (unsigned size_class = 1; size_class < PF_CLASSES; size_class++) {
+        if (!has_orphans[size_class])
+            continue;
+        pf_heap_lock(&orphanage_lock);
+        struct pf_span *slab = orphanage.slabs.open[size_class], *last = slab ? slab->previous : NULL;
+        for (struct pf_span *next; slab; slab = next) {
+            next = slab == last ? NULL : slab->next;
+            if (is_thin(slab, quarters))
+                pf_sparse_adopt(&orphanage.slabs, slab);
+        }
+        pf_heap_unlock(&orphanage_lock);
+    }
 }
 
 void pf_handover_adopt(struct pf_cache *cache, unsigned size_class, size_t largest)
 {
-    uint64_t bit = (uint64_t)1 << size_class;
-    if (!(atomic_load_explicit(&orphan_classes, memory_order_relaxed) & bit))
+    if (!atomic_load_explicit(&has_orphans[size_class], memory_order_relaxed))
         return;
     pf_heap_lock(&orphanage_lock);
     struct pf_span *slab = orphanage.slabs.open[size_class];
     if (!slab)
-        orphan_classes &= ~bit;
+        has_orphans[size_class] = false;
     else if (slab->size <= largest)
         move_slab(slab, &orphanage, cache);
     pf_heap_unlock(&orphanage_lock);

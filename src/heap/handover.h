@@ -18,6 +18,11 @@ void pf_handover_read_inbox(struct pf_cache *cache);
 /* Gives an empty slab of the calling thread back to its arena. */
 void pf_handover_retire(struct pf_cache *cache, struct pf_span *slab);
 
+/* Moves a cache's open slabs to the orphanage, and gives the empty ones back. */
+void pf_handover_abandon(struct pf_cache *cache);
+/* Hands the orphaned slabs of which at most so many quarters are in use to heap/sparse.h. */
+void pf_handover_make_sparse(unsigned quarters);
+
 /* For a cache whose thread has let go of it. Setting its inbox to NULL opens it again. */
 void pf_handover_close(struct pf_cache *cache);
 

@@ -3,24 +3,37 @@
 #include "base/log.h"
 #include "heap/cache.h"
 #include "heap/large.h"
+#include "heap/reclaim.h"
+#include "heap/release.h"
 #include "heap/roster.h"
+#include "heap/sparse.h"
+#include "pages/huge_table.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+static void *finish_with(void *block)
+{
+    pf_cache_finish();
+    return block;
+}
+
 void *pf_heap_alloc(size_t size)
 {
+    pf_cache_enter();
     if (size > PF_SMALL_MAX)
-        return pf_large_alloc(size, 1);
+        return finish_with(pf_large_alloc(size, 1));
     pf_classes_setup();
-    return pf_cache_alloc(pf_class_of(size));
+    return finish_with(pf_cache_alloc(pf_class_of(size)));
 }
 
 void *pf_heap_alloc_zeroed(size_t size)
 {
-    if (size > PF_SMALL_MAX)
-        return pf_large_alloc_zeroed(size);
+    if (size > PF_SMALL_MAX) {
+        pf_cache_enter();
+        return finish_with(pf_large_alloc_zeroed(size));
+    }
     void *block = pf_heap_alloc(size);
     return block ? memset(block, 0, size) : NULL;
 }
@@ -31,7 +44,8 @@ void *pf_heap_alloc_aligned(size_t size, size_t alignment)
     if (PF_LIKELY(block))
         return block;
     unsigned size_class = pf_class_aligned(size, alignment);
-    return size_class ? pf_cache_alloc(size_class) : pf_large_alloc(size, alignment);
+    pf_cache_enter();
+    return finish_with(size_class ? pf_cache_alloc(size_class) : pf_large_alloc(size, alignment));
 }
 
 bool pf_heap_owns(const void *address)
@@ -60,29 +74,41 @@ bool pf_heap_free(void *block)
     if (!pf_heap_owns(block))
         return false;
     struct pf_span *span = span_of(block);
+    pf_cache_enter();
     if (span->state == PF_SPAN_LARGE)
-        pf_shelf_put(&pf_thread_cache->shelf, &pf_thread_cache->tenant, span);
+        pf_shelf_put(&pf_thread.cache->shelf, &pf_thread.cache->tenant, span);
     else if (!pf_cache_free(span, block))
         bad_block(block);
+    pf_cache_finish();
     return true;
 }
 
-static size_t usable_size(const struct pf_span *span)
+static size_t usable_size(const struct pf_span *span, const void *block)
 {
-    return span->state == PF_SPAN_LARGE ? span->size - span->offset : pf_class_sizes[span->size_class];
+    if (span->state == PF_SPAN_LARGE)
+        return span->size - span->offset;
+    size_t size =
+        pf_slab_is_sparse(span) ? pf_sparse_block_size(span, block) : pf_class_sizes[span->size_class];
+    if (!size)
+        bad_block(block);
+    return size;
 }
 
 size_t pf_heap_usable_size(const void *block)
 {
-    return usable_size(span_of(block));
+    return usable_size(span_of(block), block);
 }
 
 void *pf_heap_resize(void *block, size_t size)
 {
     struct pf_span *span = span_of(block);
-    if (span->state == PF_SPAN_LARGE && size > PF_SMALL_MAX / 2)
-        return pf_large_resize(span, size);
-    size_t old_size = usable_size(span);
+    size_t old_size = usable_size(span, block);
+    /* A stump would keep its place from blocks of the old size. */
+    bool is_stump = size <= PF_SMALL_MAX / 2 || (size <= old_size / 4 && size <= 256 * PF_KIB);
+    if (span->state == PF_SPAN_LARGE && !is_stump) {
+        pf_cache_enter();
+        return finish_with(pf_large_resize(span, size));
+    }
     if (size <= old_size && (size >= old_size / 2 || old_size <= 32))
         return block;
     void *moved = pf_cache_try_alloc(size);
@@ -141,20 +167,21 @@ bool pf_heap_next_in_use(char **start, char **end)
 bool pf_heap_trim(void)
 {
     int saved = errno;
-    pf_cache_flush_all();
-    size_t released = pf_spans_release_all();
+    pf_cache_enter();
+    bool released = pf_release_all();
+    pf_cache_leave();
     errno = saved;
-    return released != 0;
+    return released;
 }
 
 struct pf_heap_totals pf_heap_totals(void)
 {
-    struct pf_heap_totals totals = {0};
+    pf_cache_enter();
     size_t unused = pf_cache_unused_bytes();
-    pf_spans_totals(&totals.mapped, &totals.in_use);
-    totals.in_use -= pf_min(unused, totals.in_use);
-    totals.idle = pf_footprint.idle;
-    return totals;
+    pf_cache_leave();
+    struct pf_spans_totals spans = pf_spans_totals();
+    return (struct pf_heap_totals){pf_max(pf_spans_mapped_bytes(), spans.used),
+                                   spans.used - pf_min(unused, spans.used), spans.idle};
 }
 
 /* Set when a signal handler forks while this thread is in the heap. Waiting for a lock would never end. */
@@ -162,7 +189,7 @@ static PF_THREAD_LOCAL bool forked_inside;
 
 void pf_heap_before_fork(void)
 {
-    forked_inside = pf_heap_lock_held() || pf_registry_held();
+    forked_inside = pf_heap_lock_held() || pf_registry_held() || pf_huge_lock_held();
     if (!forked_inside) {
         pf_cache_lock_all();
         pf_spans_lock_all();
@@ -182,5 +209,7 @@ void pf_heap_after_fork_in_child(void)
 {
     if (!forked_inside)
         pf_roster_forget_other_threads();
+    pf_reclaim_forget_other_threads();
+    pf_release_after_fork();
     pf_heap_after_fork();
 }

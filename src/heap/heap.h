@@ -53,12 +53,12 @@ void pf_heap_widen_to_block(char **start, char **end, size_t limit);
 /* Narrows any range to its first stretch that is not the heap's free memory. Returns false if it has none. */
 bool pf_heap_next_in_use(char **start, char **end);
 
-/* Releases all idle pages. Returns whether there were any. */
+/* Releases all the free pages that it can. Returns whether there were any. */
 bool pf_heap_trim(void);
 
-/* Releases the pages that have been idle for PF_HEAP_DELAY_MS. Returns whether others may follow. */
+/* Releases what has been free for PF_HEAP_DELAY_MS. The worker does this, or else a later call. */
 enum { PF_HEAP_DELAY_MS = 3000 };
-bool pf_heap_age(void);
+void pf_heap_age(void);
 
 struct pf_heap_totals {
     size_t mapped, in_use, idle;

@@ -3,9 +3,12 @@
 #include "heap/cache.h"
 #include "heap/heap.h"
 #include "heap/reuse.h"
+#include "os/process.h"
 #include "os/vm.h"
+#include "pages/huge_table.h"
 #include "pages/keep.h"
 #include "pages/pages.h"
+#include "pages/promotion.h"
 #include "pages/usage.h"
 
 #include <errno.h>
@@ -25,7 +28,9 @@ static struct pf_span *take(size_t size, size_t alignment, bool has_grown)
 {
     if (size >= TOO_LARGE || alignment >= TOO_LARGE)
         return NULL;
-    size_t room = alignment <= COLOUR_RANGE ? LEAST_ROOM : 0;
+    /* Others lie apart anyway, and a further unit would be a large part of them. */
+    bool needs_colour = size >= 128 * PF_KIB || size % (16 * PF_KIB) == 0;
+    size_t room = alignment <= COLOUR_RANGE && needs_colour ? LEAST_ROOM : 0;
     struct pf_shape shape = {.size = pf_align_up(pf_max(size, 1) + room, PF_UNIT),
                              .alignment = pf_max(alignment, PF_UNIT),
                              .has_grown = has_grown};
@@ -41,7 +46,7 @@ static struct pf_span *take(size_t size, size_t alignment, bool has_grown)
 
 void *pf_large_alloc(size_t size, size_t alignment)
 {
-    struct pf_span *span = pf_shelf_take(&pf_thread_cache->shelf, size, alignment);
+    struct pf_span *span = pf_shelf_take(&pf_thread.cache->shelf, size, alignment);
     if (!span)
         span = take(size, alignment, false);
     return span ? pf_large_block(span) : NULL;
@@ -54,10 +59,40 @@ static bool is_dirty(const char *address)
            1;
 }
 
+static char *unit_end(const char *at, const char *end)
+{
+    return (char *)pf_min(pf_align_down((uintptr_t)at, PF_UNIT) + PF_UNIT, (uintptr_t)end);
+}
+
+/* glibc would move a block of this size by mremap, and touch none of it. So zeroes are not copied to fresh
+ * pages. */
+static void copy(char *to, const char *from, size_t size)
+{
+    if (size < 128 * PF_KIB) {
+        memcpy(to, from, size);
+        return;
+    }
+    char *run = to, *end = to + size;
+    for (char *at = to, *next; at < end; at = next) {
+        next = unit_end(at, end);
+        if (is_dirty(at) || !pf_is_zero(from + (at - to), (size_t)(next - at)))
+            continue;
+        memcpy(run, from + (run - to), (size_t)(at - run));
+        run = next;
+    }
+    memcpy(run, from + (run - to), (size_t)(end - run));
+}
+
 static void write_zeroes(char *start, char *end)
 {
-    if (start < end)
-        memset(start, 0, (size_t)(end - start));
+    for (char *at = start, *next; at < end; at = next) {
+        /* Where memory may be thinly used, a page that reads as zero may not be there, and should stay away.
+         */
+        bool may_be_thin = pf_huge_hints(at) & PF_HINT_UNPROVEN;
+        next = may_be_thin ? unit_end(at, end) : pf_frame_part_end(at, end);
+        if (!may_be_thin || !pf_is_zero(at, (size_t)(next - at)))
+            memset(at, 0, (size_t)(next - at));
+    }
 }
 
 /* Writing is the cheaper way for pages that are there, and their node is settled already. Others, and
@@ -81,7 +116,7 @@ static void clear(char *start, char *end)
         for (char *at = part.start; at < pf_range_end(&part); at += step) {
             bool there = pf_vm_resident(at) == 1;
             /* hugetlb is never swapped, so a page that is not there is zero. */
-            if (hugetlb ? there : (there && !very_large) || pf_vm_discard(at, step) != 0)
+            if (hugetlb ? there : (there && !very_large) || !pf_pages_discard(at, step))
                 write_zeroes(at, at + step);
         }
     }
@@ -89,9 +124,11 @@ static void clear(char *start, char *end)
 
 void *pf_large_alloc_zeroed(size_t size)
 {
-    struct pf_span *span = pf_shelf_take(&pf_thread_cache->shelf, size, 1);
-    if (span)
-        return memset(pf_large_block(span), 0, size);
+    struct pf_span *span = pf_shelf_take(&pf_thread.cache->shelf, size, 1);
+    if (span) {
+        write_zeroes(pf_large_block(span), pf_large_block(span) + size);
+        return pf_large_block(span);
+    }
     span = take(size, 1, false);
     if (!span)
         return NULL;
@@ -101,11 +138,13 @@ void *pf_large_alloc_zeroed(size_t size)
         char *run = at;
         bool dirty = is_dirty(at);
         do
-            at = (char *)pf_min(pf_align_down((uintptr_t)at, PF_UNIT) + PF_UNIT, (uintptr_t)end);
+            at = unit_end(at, end);
         while (at < end && is_dirty(at) == dirty);
         if (dirty)
             clear(run, at);
     }
+    if (size >= ALWAYS_DISCARD_FROM && !span->is_fresh)
+        pf_promotion_expect(block, size);
     errno = saved;
     return block;
 }
@@ -119,9 +158,20 @@ static void move_contents(char *to, char *from, size_t size)
         next = pf_frame_part_end(at, from + size);
         size_t part = (size_t)(next - at);
         if (part < PF_FRAME || pf_map_is_altered(at) || !pf_pages_move(at, to + (at - from), part))
-            memcpy(to + (at - from), at, part);
+            copy(to + (at - from), at, part);
     }
     errno = saved;
+}
+
+static void *relocate(struct pf_span *span, size_t size)
+{
+    for (const char *at = span->start; at < pf_span_end(span); at = pf_frame_part_end(at, pf_span_end(span)))
+        if (pf_map_is_altered(at))
+            return NULL;
+    int saved = errno;
+    struct pf_span *moved = pf_os_commit_is_strict() ? NULL : pf_arena_relocate(span, size);
+    errno = saved;
+    return moved ? pf_large_block(moved) : NULL;
 }
 
 void *pf_large_resize(struct pf_span *span, size_t size)
@@ -132,7 +182,7 @@ void *pf_large_resize(struct pf_span *span, size_t size)
     size_t old_size = span->size - span->offset, span_size = pf_align_up(span->offset + size, PF_UNIT);
     /* The room to grow into may be on the shelf. */
     if (span_size > span->size)
-        pf_shelf_clear(&pf_thread_cache->shelf);
+        pf_shelf_clear(&pf_thread.cache->shelf);
     if (span_size == span->size || pf_spans_resize(span, span_size) || size <= old_size)
         return block;
 
@@ -143,12 +193,12 @@ void *pf_large_resize(struct pf_span *span, size_t size)
                              .has_grown = true};
     struct pf_span *moved = by_pages ? pf_cache_take_span(&alike) : take(size, 1, true);
     if (!moved)
-        return NULL;
+        return by_pages ? relocate(span, span_size) : NULL;
     if (by_pages) {
         moved->offset = span->offset;
         move_contents(pf_large_block(moved), block, old_size);
     } else {
-        memcpy(pf_large_block(moved), block, old_size);
+        copy(pf_large_block(moved), block, old_size);
     }
     pf_spans_give(span);
     return pf_large_block(moved);

@@ -25,9 +25,10 @@ struct pf_frame_uses {
 struct pf_frame {
     struct pf_arena *_Atomic arena; /* NULL outside the heap */
     uint32_t used;                  /* bytes in spans that are not free */
-    bool ever_used;
+    uint32_t dirty_free;            /* bytes that are free and dirty */
+    bool was_purged;
     struct pf_frame_uses uses;
-    uint64_t idle_since_ms;
+    uint64_t idle_since_ms; /* when the last of it was freed */
     /* A bit for each unit. */
     atomic_uint_least64_t dirty[PF_FRAME_WORDS];   /* has been freed, and so may not be zero */
     atomic_uint_least64_t altered[PF_FRAME_WORDS]; /* the program changed its protection or advice */

@@ -35,7 +35,7 @@ void pf_slab_format(struct pf_span *span, unsigned size_class)
 
 static size_t unused_in(const struct pf_span *slab)
 {
-    return slab->size - (size_t)slab->used * pf_class_sizes[slab->size_class];
+    return (size_t)(slab->capacity - slab->used) * pf_class_sizes[slab->size_class];
 }
 
 void pf_slabs_attach(struct pf_slabs *slabs, struct pf_span *slab, struct pf_cache *owner)

@@ -8,7 +8,7 @@
 struct pf_slabs {
     struct pf_span *open[PF_CLASSES]; /* rings of slabs with a block to give, longest waiting first */
     uint8_t made[PF_CLASSES];         /* units of all slabs so far, as far as that counts */
-    atomic_size_t unused_bytes; /* written by the owner alone; only the sum over all owners means anything */
+    atomic_size_t unused_bytes;       /* in free blocks; written by the owner alone */
 };
 
 /* The size for the next slab of a class. It is a quarter of those before it, so that a quiet thread wastes

@@ -1,4 +1,4 @@
-/* A span is a run of 8 KiB units: free, one large block, or a slab of equal small blocks. Its descriptor
+/* A span is a run of 4 KiB units: free, one large block, or a slab of equal small blocks. Its descriptor
  * lies outside the heap, so blocks have no headers and large ones are never touched. */
 #pragma once
 
@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { PF_UNIT_SHIFT = 13, PF_FRAME_SHIFT = 21 };
+enum { PF_UNIT_SHIFT = 12, PF_FRAME_SHIFT = 21 };
 #define PF_UNIT ((size_t)1 << PF_UNIT_SHIFT)
 
 /* A frame is an aligned 2 MiB. The heap maps, ages and releases memory by whole frames. */
@@ -41,7 +41,9 @@ struct pf_span {
 
     /* Written under the arena's lock. */
     uint8_t state;
-    bool has_grown; /* a large block that realloc has enlarged */
+    bool has_grown;     /* a large block that realloc has enlarged */
+    bool is_fresh;      /* some of it was not resident when it was taken */
+    uint8_t generation; /* see occupancy.h */
     struct pf_arena *arena;
     char *start;
     size_t size;
@@ -53,8 +55,9 @@ struct pf_span {
     _Alignas(64) struct pf_span *next;
     struct pf_span *previous;
     struct pf_block *free;
-    uint32_t used;   /* blocks that are not on `free`, of those carved */
-    uint32_t carved; /* blocks that have ever been handed out */
+    struct pf_gaps *gaps; /* of a sparse slab, in place of that */
+    uint32_t used;        /* blocks that are not on `free`, of those carved; in a sparse slab, bits */
+    uint32_t carved;      /* blocks that have ever been handed out */
     uint32_t capacity;
     _Atomic uint8_t standing;
 };

@@ -3,13 +3,14 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "heap/heap.h"
+#include "heap/purge.h"
 #include "os/hooks.h"
 #include "os/process.h"
-#include "os/worker.h"
+#include "os/vm.h"
 #include "pages/fallback.h"
 #include "pages/keep.h"
-#include "pages/mend.h"
 #include "pages/pages.h"
+#include "pages/promotion.h"
 
 #include <errno.h>
 
@@ -17,7 +18,6 @@
 #define BUSY_THREAD_BYTES PF_MIB
 #define CHURN_BYTES (64 * PF_MIB)
 #define SHARED_BLOCK_BYTES (32 * PF_MIB)
-#define MUCH_IDLE_BYTES (32 * PF_MIB)
 
 enum { NURSERY, QUIET_THREADS, LARGEST_BLOCKS, FIRST_OWN, MAX_OWN = 256 };
 
@@ -25,8 +25,6 @@ static struct pf_arena arenas[FIRST_OWN + MAX_OWN];
 static atomic_uint arena_count = FIRST_OWN;
 
 static struct pf_heap_settings settings;
-static atomic_size_t keep_bytes;
-static atomic_uint_least64_t next_ageing_ms;
 
 /* Guards the changes of stage, and the opening of arenas. */
 static struct pf_lock stage_lock;
@@ -37,11 +35,6 @@ void pf_heap_setup(const struct pf_heap_settings *new_settings)
 {
     settings = *new_settings;
     pf_arena_set_wish(&settings.wish);
-}
-
-void pf_heap_set_trim_threshold(size_t bytes)
-{
-    keep_bytes = bytes;
 }
 
 void pf_heap_keep(enum pf_keep_request request, bool on)
@@ -76,10 +69,10 @@ static void promote_nursery(struct pf_backing backing)
     struct pf_range range = {.start = arenas[NURSERY].kept_start, .size = NURSERY_SIZE, .backing = backing};
     if (!range.start || backing.source != PF_SOURCE_THP || backing.page_size > PF_FRAME)
         return;
-    pf_pages_advise(range.start, range.size, backing);
+    pf_pages_prepare(&range);
     pf_registry_add(&range);
-    if (backing.page_size == pf_page_sizes()->pmd)
-        pf_mend_range(range.start, range.size);
+    pf_promotion_expect(range.start, range.size);
+    pf_promotion_catch_up(range.start, range.size);
 }
 
 static void claim_reserve(struct pf_arena *arena)
@@ -126,13 +119,14 @@ void pf_heap_claim_reserve(void)
 /* The least used arena, or a new one if all are in use and there are not yet two for each CPU. */
 static struct pf_arena *own_arena(void)
 {
+    /* Each takes some 6 MiB of address space for its tables. */
+    size_t most = pf_min(pf_min(2 * (size_t)settings.cpus, MAX_OWN), pf_os_address_limit() / (256 * PF_MIB));
     pf_heap_lock(&stage_lock);
     struct pf_arena *best = &arenas[FIRST_OWN], *end = &arenas[arena_count];
     for (struct pf_arena *arena = best; arena < end; arena++)
         if (arena->users < best->users)
             best = arena;
-    if (best == end ||
-        (best->users && arena_count < FIRST_OWN + pf_min(2 * (size_t)settings.cpus, MAX_OWN))) {
+    if (best == end || (best->users && arena_count < FIRST_OWN + most)) {
         best = end;
         best->lane = arena_count++ - 1;
     }
@@ -150,7 +144,7 @@ void pf_spans_leave(struct pf_tenant *tenant)
 
 static struct pf_arena *arena_for(struct pf_tenant *tenant, size_t size)
 {
-    if (one_arena || size >= SHARED_BLOCK_BYTES)
+    if (one_arena || pf_pages_heap_is_kept() || size >= SHARED_BLOCK_BYTES)
         return &arenas[LARGEST_BLOCKS];
     if (tenant->taken < BUSY_THREAD_BYTES)
         return &arenas[QUIET_THREADS];
@@ -183,68 +177,60 @@ static bool is_for_nursery(struct pf_tenant *tenant, size_t size)
     return before >= CHURN_BYTES || tenant->taken < CHURN_BYTES || !churning++;
 }
 
-static size_t release(uint64_t cutoff_ms, size_t goal)
+size_t pf_spans_release(uint64_t cutoff_ms, size_t goal, bool only_announced)
 {
     size_t released = 0;
     for (unsigned i = QUIET_THREADS; i < arena_count && released < goal; i++)
-        released += pf_arena_release(&arenas[i], cutoff_ms, goal - released);
+        if (!only_announced || (i == LARGEST_BLOCKS && !one_arena))
+            released += pf_arena_release(&arenas[i], cutoff_ms, goal == SIZE_MAX ? goal : goal - released);
     return released;
 }
 
-size_t pf_spans_release_all(void)
+bool pf_spans_may_purge(void)
 {
-    return release(UINT64_MAX, SIZE_MAX);
+    return !settings.reserve && !pf_registry_source_bytes(PF_SOURCE_HUGETLB) &&
+           (settings.wish.page_size == PF_PAGES_AUTO || settings.wish.page_size == PF_PAGES_BASE);
 }
 
-static bool has_spare(void)
+size_t pf_spans_purge(uint64_t cutoff_ms, size_t goal, size_t thin, bool only_announced)
 {
-    return atomic_load_explicit(&pf_footprint.idle, memory_order_relaxed) >
-               atomic_load_explicit(&keep_bytes, memory_order_relaxed) &&
-           !pf_pages_heap_is_kept();
+    size_t purged = 0;
+    for (unsigned i = arena_count; i-- && purged < goal;)
+        if (!only_announced || (i == LARGEST_BLOCKS && !one_arena))
+            purged += pf_arena_purge(&arenas[i], cutoff_ms, goal - purged, thin);
+    return purged;
 }
 
-bool pf_heap_age(void)
+void pf_spans_rearm(uint64_t review_ms)
 {
-    uint64_t now = pf_os_now_ms();
-    next_ageing_ms = now + PF_HEAP_DELAY_MS / 4;
-    if (has_spare() && now > PF_HEAP_DELAY_MS)
-        release(now - PF_HEAP_DELAY_MS, SIZE_MAX);
-    /* What is still there after the delay is a part of a page, or of the reserve. */
-    return has_spare() && pf_footprint.last_emptied_ms + PF_HEAP_DELAY_MS >= now;
-}
-
-/* Idle memory may not raise the heap far above the most that the program has used at once. This runs
- * before the program has touched its new block, so the kernel never sees the excess. */
-static void limit_footprint(size_t before)
-{
-    size_t now = pf_footprint.busy + pf_footprint.idle;
-    if (now <= before)
-        return;
-    size_t limit = pf_footprint.peak_busy + pf_footprint.peak_busy / 8 + 64 * PF_MIB;
-    if (now > limit && has_spare())
-        release(UINT64_MAX, now - limit);
+    pf_arenas_review_ms = review_ms;
+    for (unsigned i = 0; i < arena_count; i++) {
+        pf_heap_lock(&arenas[i].lock);
+        arenas[i].occupancy.dirty_mark = 0;
+        pf_heap_unlock(&arenas[i].lock);
+    }
 }
 
 /* Idle pages go back before the heap settles for worse ones, and again before it gives up. */
 static struct pf_span *take_from(struct pf_arena *arena, const struct pf_shape *shape)
 {
-    bool try_exact = has_spare() && !pf_fell_back(PF_REGION_HEAP);
+    bool may_release = !pf_pages_heap_is_kept();
+    bool try_exact =
+        may_release && pf_registry_source_bytes(PF_SOURCE_HUGETLB) && !pf_fell_back(PF_REGION_HEAP);
     struct pf_span *span = pf_arena_take(arena, shape, try_exact ? PF_GROW_EXACT : PF_GROW_ANY);
-    if (span)
+    if (span || !may_release)
         return span;
-    if (try_exact) {
-        pf_spans_release_all();
-        span = pf_arena_take(arena, shape, PF_GROW_ANY);
-    }
-    return span || pf_pages_heap_is_kept() || !pf_spans_release_all()
-               ? span
-               : pf_arena_take(arena, shape, PF_GROW_ANY);
+    bool released = pf_spans_release(UINT64_MAX, SIZE_MAX, false);
+    span = released || try_exact ? pf_arena_take(arena, shape, PF_GROW_ANY) : NULL;
+    /* Another arena may have the room. */
+    for (unsigned i = 0; i < arena_count && !span; i++)
+        span = pf_arena_take(&arenas[i], shape, PF_GROW_NEVER);
+    return span;
 }
 
 struct pf_span *pf_spans_take(struct pf_tenant *tenant, const struct pf_shape *shape)
 {
     int saved = errno;
-    size_t before = pf_footprint.busy + pf_footprint.idle;
     struct pf_span *span = NULL;
     if (stage == UNBORN)
         open_nursery();
@@ -254,33 +240,11 @@ struct pf_span *pf_spans_take(struct pf_tenant *tenant, const struct pf_shape *s
         if (stage != GROWN)
             grow_up();
         span = take_from(arena_for(tenant, shape->size), shape);
-        limit_footprint(before);
-        pf_worker_resume(false);
     }
+    if (span && span->is_fresh)
+        pf_promotion_expect(span->start, span->size);
     errno = saved;
     return span;
-}
-
-static uint64_t age_in_worker(void)
-{
-    return !pf_hooks_are_present() && pf_heap_age() ? 200 * PF_MS : PF_NEVER;
-}
-
-static void after_freeing(void)
-{
-    if (!has_spare())
-        return;
-    size_t idle = pf_footprint.idle;
-    if (idle >= MUCH_IDLE_BYTES) {
-        /* Under `ulimit -v`, idle pages take room that the program may want for a mapping or a stack. */
-        size_t allowed = pf_os_address_limit() / 16;
-        if (idle > allowed)
-            release(UINT64_MAX, idle - allowed);
-        static struct pf_task task = {.run = age_in_worker};
-        pf_worker_schedule(&task, 200 * PF_MS);
-    }
-    if (pf_os_now_ms() >= next_ageing_ms)
-        pf_heap_age();
 }
 
 /* Takes the marks off a range, and gives it fresh pages if it had any. Returns false if it must not be
@@ -304,35 +268,62 @@ static bool undo_alterations(char *start, char *end)
     return false;
 }
 
+/* Returns false if the range must not be used again. Hooks hear of the largest blocks now, when glibc would
+ * unmap them, so that the worker can release them later. */
+static bool take_back(const struct pf_arena *arena, char *start, char *end)
+{
+    if (start >= end)
+        return true;
+    if ((size_t)(end - start) >= PF_FRAME)
+        pf_promotion_take_back(start, (size_t)(end - start));
+    if (arena == &arenas[LARGEST_BLOCKS] && !one_arena && !pf_pages_heap_is_kept() && pf_hooks_are_present())
+        pf_vm_announce(start, (size_t)(end - start));
+    return undo_alterations(start, end);
+}
+
 void pf_spans_give(struct pf_span *span)
 {
     int saved = errno;
-    if (undo_alterations(span->start, pf_span_end(span)))
+    if (take_back(span->arena, span->start, pf_span_end(span)))
         pf_arena_give(span);
-    after_freeing();
     errno = saved;
 }
 
 bool pf_spans_resize(struct pf_span *span, size_t size)
 {
     int saved = errno;
-    size_t before = pf_footprint.busy + pf_footprint.idle;
-    bool resized = undo_alterations(span->start + size, pf_span_end(span)) && pf_arena_resize(span, size);
-    limit_footprint(before);
-    after_freeing();
+    char *old_end = pf_span_end(span);
+    bool resized = take_back(span->arena, span->start + size, old_end) && pf_arena_resize(span, size);
+    if (resized && pf_span_end(span) > old_end && span->is_fresh)
+        pf_promotion_expect(old_end, (size_t)(pf_span_end(span) - old_end));
     errno = saved;
     return resized;
 }
 
-void pf_spans_totals(size_t *mapped, size_t *used)
+struct pf_spans_totals pf_spans_totals(void)
 {
-    *mapped = *used = 0;
+    struct pf_spans_totals totals = {0};
+    for (unsigned i = 0; i < arena_count; i++) {
+        const struct pf_occupancy *occupancy = &arenas[i].occupancy;
+        totals.used += pf_figure(&occupancy->used);
+        totals.idle += pf_figure(&occupancy->idle);
+        totals.holes += pf_figure(&occupancy->holes);
+        totals.fresh += pf_figure(&occupancy->fresh);
+        totals.tolerated += pf_min(pf_figure(&occupancy->tolerated), pf_figure(&occupancy->used) / 4);
+        totals.recycled += pf_figure(&occupancy->freed[PF_RECYCLED]);
+    }
+    return totals;
+}
+
+size_t pf_spans_mapped_bytes(void)
+{
+    size_t mapped = 0;
     for (unsigned i = 0; i < arena_count; i++) {
         pf_heap_lock(&arenas[i].lock);
-        *mapped += arenas[i].mapped;
-        *used += arenas[i].used;
+        mapped += arenas[i].mapped;
         pf_heap_unlock(&arenas[i].lock);
     }
+    return mapped;
 }
 
 void pf_spans_lock_all(void)

@@ -1,4 +1,4 @@
-/* Decides which arena serves a thread, and when idle memory goes back to the kernel.
+/* Decides which arena serves a thread.
  *
  * A process starts in the nursery, 4 MiB of base pages, and takes no large page until it outgrows that.
  * After it, threads that allocate little share an arena. A busy thread gets its own, so that no huge page
@@ -28,11 +28,22 @@ bool pf_spans_is_crowd(unsigned threads);
 /* The thread has ended. */
 void pf_spans_leave(struct pf_tenant *tenant);
 
-/* Unmaps all idle pages, and returns how many bytes that was. */
-size_t pf_spans_release_all(void);
+/* As in heap/purge.h, over all arenas; or over the memory whose release hooks have been told of. */
+size_t pf_spans_release(uint64_t cutoff_ms, size_t goal, bool only_announced);
+size_t pf_spans_purge(uint64_t cutoff_ms, size_t goal, size_t thin, bool only_announced);
+/* Whether parts of huge pages may go back. They may not from a pool, a reserve, or a size that the user
+ * named. */
+bool pf_spans_may_purge(void);
+/* Has the arenas ask for a review again as their free memory grows, and from that time on. */
+void pf_spans_rearm(uint64_t review_ms);
 
-/* Over all arenas: bytes mapped, and bytes in spans that are not free. */
-void pf_spans_totals(size_t *mapped, size_t *used);
+/* The sums of the arenas' figures; see occupancy.h. It takes no lock. */
+struct pf_spans_totals {
+    size_t used, idle, holes, fresh, tolerated, recycled;
+};
+
+struct pf_spans_totals pf_spans_totals(void);
+size_t pf_spans_mapped_bytes(void);
 
 void pf_spans_lock_all(void);
 void pf_spans_unlock_all(void);

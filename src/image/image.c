@@ -4,6 +4,7 @@
 #include "os/worker.h"
 #include "pages/overlay.h"
 #include "pages/pages.h"
+#include "pages/promotion.h"
 
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>
@@ -98,7 +99,9 @@ static int holds_address(struct dl_phdr_info *object, size_t size, void *address
 void pf_image_prune(void)
 {
     PF_EACH_RANGE (range) {
-        if (pf_region_is_image(range.region) && !dl_iterate_phdr(holds_address, range.start))
+        if (pf_region_is_image(range.region) && !dl_iterate_phdr(holds_address, range.start)) {
+            pf_promotion_forget(range.start, range.size);
             pf_registry_remove(range.start, range.size);
+        }
     }
 }

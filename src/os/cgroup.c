@@ -14,16 +14,17 @@
 #define NO_LIMIT ((uint64_t)1 << 62)
 
 struct hierarchy {
+    const char *controller;
     bool v1;
     char group[384];
     char folder[448]; /* the group's folder; empty if no mount shows it */
     size_t mount_length;
 };
 
-static bool lists_hugetlb(struct pf_slice list)
+static bool lists(struct pf_slice list, const char *controller)
 {
     for (struct pf_slice item; pf_slice_split(&list, ",", &item);)
-        if (pf_slice_is(item, "hugetlb"))
+        if (pf_slice_is(item, controller))
             return true;
     return false;
 }
@@ -35,7 +36,7 @@ static bool find_group(const char *line, void *context)
     struct pf_slice rest = pf_slice_of(line), id, controllers;
     if (!pf_slice_split(&rest, ":", &id) || !pf_slice_split(&rest, ":", &controllers) || !rest.data)
         return true;
-    found->v1 = lists_hugetlb(controllers);
+    found->v1 = lists(controllers, found->controller);
     if (found->v1 || !controllers.length)
         pf_format(found->group, sizeof found->group, "%s", rest.data);
     return !found->v1;
@@ -46,7 +47,7 @@ static bool find_mount(const char *line, void *context)
 {
     struct hierarchy *found = context;
     if (!strstr(line, found->v1 ? " - cgroup " : " - cgroup2 ") ||
-        (found->v1 && !lists_hugetlb(pf_slice_of(strrchr(line, ' ')))))
+        (found->v1 && !lists(pf_slice_of(strrchr(line, ' ')), found->controller)))
         return true;
     struct pf_slice rest = pf_slice_of(line), root = {0}, mount = {0};
     for (int field = 0; field < 4; field++)
@@ -93,24 +94,85 @@ static bool in_own_namespace(void)
     return own;
 }
 
+static void find_hierarchy(struct hierarchy *out, const char *controller)
+{
+    *out = (struct hierarchy){.controller = controller};
+    pf_os_each_line("/proc/self/cgroup", find_group, out);
+    pf_os_each_line("/proc/self/mountinfo", find_mount, out);
+}
+
+/* Moves to the parent. Returns false at the top of what is mounted. */
+static bool ascend(struct hierarchy *at)
+{
+    char *cut = strrchr(at->folder, '/');
+    if (!cut || cut < at->folder + at->mount_length)
+        return false;
+    *cut = '\0';
+    return true;
+}
+
 void pf_os_hugetlb_limit(size_t page_size, struct pf_hugetlb_limit *out)
 {
     *out = (struct pf_hugetlb_limit){.limit = UINT64_MAX, .room = UINT64_MAX};
     out->hidden = in_own_namespace();
 
-    struct hierarchy found = {0};
-    pf_os_each_line("/proc/self/cgroup", find_group, &found);
-    pf_os_each_line("/proc/self/mountinfo", find_mount, &found);
+    struct hierarchy found;
+    find_hierarchy(&found, "hugetlb");
     if (!found.folder[0]) {
         out->hidden |= strlen(found.group) > 1;
         return;
     }
     /* A mount of a subtree hides the ancestors' limits. */
     out->hidden |= strlen(found.group) > strlen(found.folder + found.mount_length) + 1;
-    for (char *cut = found.folder + strlen(found.folder); cut && cut >= found.folder + found.mount_length;
-         cut = strrchr(found.folder, '/')) {
-        *cut = '\0';
+    do {
         apply_limit(&found, page_size, "", out);
         apply_limit(&found, page_size, ".rsvd", out);
-    }
+    } while (ascend(&found));
+}
+
+static bool add_cache(const char *line, void *bytes)
+{
+    struct pf_slice rest = pf_slice_of(line), name;
+    uint64_t value = 0;
+    pf_slice_split(&rest, " ", &name);
+    if (pf_slice_is(name, "active_file") || pf_slice_is(name, "inactive_file"))
+        *(uint64_t *)bytes += pf_parse_uint(rest, &value) == 0 ? value : 0;
+    return true;
+}
+
+static bool count_line(const char *line, void *count)
+{
+    (void)line;
+    return ++*(unsigned *)count < 1024;
+}
+
+/* The page cache counts as room, since the kernel drops it before it kills. */
+static void apply_memory_limit(const struct hierarchy *at, struct pf_memory_limit *out)
+{
+    uint64_t limit, used = 0, cache = 0;
+    char path[480];
+    if (pf_os_read_number(&limit, "%s/memory.%s", at->folder, at->v1 ? "limit_in_bytes" : "max") != 0 ||
+        limit >= NO_LIMIT)
+        return;
+    pf_os_read_number(&used, "%s/memory.%s", at->folder, at->v1 ? "usage_in_bytes" : "current");
+    pf_format(path, sizeof path, "%s/memory.stat", at->folder);
+    pf_os_each_line(path, add_cache, &cache);
+    out->room = pf_min(out->room, limit - pf_min(used - pf_min(used, cache), limit));
+    out->limit = pf_min(out->limit, limit);
+}
+
+void pf_os_memory_limit(struct pf_memory_limit *out)
+{
+    *out = (struct pf_memory_limit){.limit = UINT64_MAX, .room = UINT64_MAX};
+    struct hierarchy found;
+    char members[480];
+    find_hierarchy(&found, "memory");
+    if (!found.folder[0])
+        return;
+    pf_format(members, sizeof members, "%s/cgroup.procs", found.folder);
+    do
+        apply_memory_limit(&found, out);
+    while (ascend(&found));
+    if (out->limit != UINT64_MAX)
+        pf_os_each_line(members, count_line, &out->processes);
 }

@@ -1,4 +1,4 @@
-/* The hugetlb limits that cgroups, v1 or v2, put on this process. Nothing here allocates. */
+/* The limits on hugetlb and on memory that cgroups, v1 or v2, put on this process. Nothing here allocates. */
 #pragma once
 
 #include "base/util.h"
@@ -11,3 +11,10 @@ struct pf_hugetlb_limit {
 };
 
 void pf_os_hugetlb_limit(size_t page_size, struct pf_hugetlb_limit *out);
+
+struct pf_memory_limit {
+    uint64_t limit, room; /* as above */
+    unsigned processes;   /* in this process's own cgroup, if there is a limit */
+};
+
+void pf_os_memory_limit(struct pf_memory_limit *out);

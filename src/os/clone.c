@@ -37,6 +37,11 @@ void pf_clone_forbid(void)
     forbidden = true;
 }
 
+bool pf_clone_is_forbidden(void)
+{
+    return forbidden;
+}
+
 /* Lays out storage like the caller's, above a stack. Returns its thread pointer, or NULL. */
 static char *prepare_memory(struct pf_clone *task)
 {

@@ -32,3 +32,4 @@ void pf_clone_close_descriptors(void);
 /* From now on both kinds of start fail. A seccomp filter might kill the process for one, and in a new PID
  * namespace the first child is the program's to make. */
 void pf_clone_forbid(void);
+bool pf_clone_is_forbidden(void);

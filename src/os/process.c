@@ -1,11 +1,13 @@
 #include "os/process.h"
 
+#include "os/clone.h"
 #include "os/dynamic.h"
 #include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
+#include <linux/membarrier.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,4 +123,20 @@ uint64_t pf_os_thread_cpu_ns(void)
 uint64_t pf_os_process_cpu_ns(void)
 {
     return ns_of(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+static atomic_bool fence_fails;
+
+bool pf_os_may_fence_threads(void)
+{
+    return !fence_fails && !pf_clone_is_forbidden();
+}
+
+bool pf_os_fence_threads(void)
+{
+    bool done = syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0 ||
+                (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0 &&
+                 syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0);
+    fence_fails = !done;
+    return done;
 }

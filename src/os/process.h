@@ -29,3 +29,8 @@ uint64_t pf_os_thread_cpu_ns(void);
 uint64_t pf_os_process_cpu_ns(void);
 /* For the shim's start-up: these clocks are then libc's own, whatever is preloaded. */
 void pf_os_use_real_clock(void);
+
+/* Has every running thread of the process pass a memory barrier. The first says whether the call may be
+ * tried. */
+bool pf_os_may_fence_threads(void);
+bool pf_os_fence_threads(void);

@@ -213,11 +213,6 @@ size_t pf_vm_resident_bytes(const void *start, size_t size, size_t group)
     return total;
 }
 
-static bool is_zero(const char *bytes, size_t size)
-{
-    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
-}
-
 void pf_vm_copy_touched(void *to, const void *from, size_t size)
 {
     const uint64_t present_or_swapped = (uint64_t)3 << 62;
@@ -230,7 +225,7 @@ void pf_vm_copy_touched(void *to, const void *from, size_t size)
         bool known = pagemap >= 0 && syscall(SYS_pread64, pagemap, entries, bytes, offset) == (long)bytes;
         for (size_t i = 0; i < count; i++, done += page) {
             const char *source = (const char *)from + done;
-            if ((!known || (entries[i] & present_or_swapped)) && !is_zero(source, page))
+            if ((!known || (entries[i] & present_or_swapped)) && !pf_is_zero(source, page))
                 memcpy((char *)to + done, source, page);
         }
     }

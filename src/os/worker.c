@@ -82,6 +82,12 @@ static void serve_calls(void)
     }
 }
 
+bool pf_worker_serve(void)
+{
+    serve_calls();
+    return worker.stopping;
+}
+
 static uint64_t next_due(void)
 {
     uint64_t soonest = PF_NEVER;
@@ -122,9 +128,9 @@ static int work(void *unused)
     pf_thread_state_save(&(struct pf_thread_state){0});
     pf_clone_close_descriptors();
     pf_log_through(worker.process);
-    prctl(PR_SET_NAME, "pagefit", 0, 0, 0);
+    syscall(SYS_prctl, PR_SET_NAME, "pagefit", 0L, 0L, 0L);
     if (worker.clone.is_process)
-        prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+        syscall(SYS_prctl, PR_SET_PDEATHSIG, (long)SIGKILL, 0L, 0L, 0L);
     set_and_wake(&worker.ready, 1);
 
     const uint64_t check_period = worker.clone.is_process ? SECOND / 10 : SECOND;
@@ -285,6 +291,11 @@ bool pf_in_worker_process(void)
 bool pf_worker_is_running(void)
 {
     return worker.form != ABSENT;
+}
+
+bool pf_worker_has_failed(void)
+{
+    return worker.form == ABSENT && worker.retry_ns;
 }
 
 int pf_worker_tid(void)

@@ -34,10 +34,15 @@ bool pf_worker_schedule(struct pf_task *task, uint64_t delay_ns);
  * there is no worker thread, or if the caller is in `haste` and the worker stays busy. */
 bool pf_worker_call(void (*function)(void *), void *argument, bool haste);
 
+/* For a long task, with no lock held: runs such calls. Returns true if the task should return, and be due
+ * again. */
+bool pf_worker_serve(void);
+
 /* Whether the caller is the worker; and whether it is that, and not one of this process's threads. */
 bool pf_in_worker(void);
 bool pf_in_worker_process(void);
 bool pf_worker_is_running(void);
+bool pf_worker_has_failed(void);
 /* The id of the worker thread, or 0. */
 int pf_worker_tid(void);
 bool pf_is_own_thread(int tid);

@@ -57,7 +57,7 @@ static void explain_thp(size_t wanted, struct explanation *out)
     const struct pf_thp_size *thp = pf_os_find_thp(sizes, wanted);
     out->topic = "thp";
     if (sizes->thp_disabled) {
-        CAUSE("a parent process has disabled THP");
+        CAUSE("the program or a parent process has disabled THP");
         CURE("start the job from a process that has not");
         return;
     }

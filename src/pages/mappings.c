@@ -3,6 +3,7 @@
 #include "os/vm.h"
 #include "pages/demote.h"
 #include "pages/pages.h"
+#include "pages/promotion.h"
 #include "pages/usage.h"
 
 #include <sys/mman.h>
@@ -39,8 +40,7 @@ void *pf_mapping_make(const struct pf_page_wish *wish, void *address, size_t siz
         range.slack = excess;
         pf_registry_add(&range);
     } else if (excess) {
-        pf_registry_remove(pf_range_end(&range) - excess, excess);
-        pf_vm_unmap(pf_range_end(&range) - excess, excess);
+        pf_pages_drop(pf_range_end(&range) - excess, excess);
     }
     if (protection != (PROT_READ | PROT_WRITE) &&
         pf_vm_protect(range.start, whole_pages(size), protection) != 0) {
@@ -61,7 +61,7 @@ void pf_mapping_after_fixed(char *start, size_t size, int flags)
         if (part.region != PF_REGION_MMAP)
             continue;
         if (is_plain(flags & ~MAP_FIXED) && part.backing.source != PF_SOURCE_HUGETLB)
-            pf_pages_advise(part.start, part.size, part.backing);
+            pf_pages_prepare(&part);
         else
             pf_registry_remove(part.start, part.size);
     }
@@ -99,6 +99,7 @@ size_t pf_mapping_before_unmap(char *start, size_t size)
     PF_EACH_PART (part, start, start + size + slack) {
         if (part.region == PF_REGION_MMAP) {
             pf_usage_before_release();
+            pf_promotion_forget(part.start, part.size);
             pf_registry_remove(part.start, part.size);
         }
     }
@@ -114,6 +115,7 @@ bool pf_mapping_before_remap(char *start, size_t size, struct pf_range *old)
     if (!pf_registry_next_part(start, start + whole_pages(size), old) || old->region != PF_REGION_MMAP)
         return false;
     pf_usage_before_release();
+    pf_promotion_forget(old->start, old->size);
     pf_registry_remove(old->start, old->size);
     if (old->backing.source == PF_SOURCE_THP && old->backing.page_size < pf_page_sizes()->pmd)
         pf_pages_rejoin(old->start, old->size);
@@ -125,7 +127,7 @@ void pf_mapping_after_remap(const struct pf_range *old, char *start, size_t size
     struct pf_range range = *old;
     range.start = start;
     range.size = whole_pages(size);
-    if (range.backing.source == PF_SOURCE_THP && range.backing.page_size < pf_page_sizes()->pmd)
-        pf_pages_advise(range.start, range.size, range.backing);
+    if (range.backing.source == PF_SOURCE_THP)
+        pf_pages_prepare(&range);
     pf_registry_add(&range);
 }

@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "os/vm.h"
 #include "pages/hugetlb.h"
-#include "pages/mend.h"
 #include "pages/pages.h"
+#include "pages/promotion.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -68,9 +68,8 @@ static enum pf_miss copy_onto_thp(const struct pf_overlay *overlay, const struct
 static enum pf_miss put_on(const struct pf_overlay *overlay, const struct pf_range *range)
 {
     if (overlay->region == PF_REGION_BSS && range->backing.source == PF_SOURCE_THP) {
-        pf_pages_advise(range->start, range->size, range->backing);
-        if (range->backing.page_size == pf_page_sizes()->pmd)
-            pf_mend_range(range->start, range->size);
+        pf_pages_prepare(range);
+        pf_promotion_catch_up(range->start, range->size);
         return PF_MISS_NONE;
     }
     if (!overlay->alone && overlay->region != PF_REGION_TEXT)

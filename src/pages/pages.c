@@ -6,6 +6,7 @@
 #include "os/vm.h"
 #include "pages/hugetlb.h"
 #include "pages/placer.h"
+#include "pages/promotion.h"
 #include "pages/usage.h"
 
 #include <errno.h>
@@ -39,6 +40,27 @@ void pf_pages_advise(char *start, size_t size, struct pf_backing backing)
     pf_vm_advise(start, size, backing.source == PF_SOURCE_THP ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
+void pf_pages_prepare(const struct pf_range *range)
+{
+    if (!pf_promotion_track(range))
+        pf_pages_advise(range->start, range->size, range->backing);
+}
+
+void pf_pages_drop(char *start, size_t size)
+{
+    pf_promotion_forget(start, size);
+    pf_registry_remove(start, size);
+    pf_vm_unmap(start, size);
+}
+
+bool pf_pages_discard(char *start, size_t size)
+{
+    pf_promotion_discard(start, size);
+    bool done = pf_vm_discard(start, size) == 0;
+    pf_promotion_discard(start, size);
+    return done;
+}
+
 void pf_pages_rejoin(char *start, size_t size)
 {
     pf_vm_advise(start, size, MADV_NORMAL);
@@ -55,12 +77,12 @@ static int map_ordinary(const struct pf_request *request, struct pf_range *range
                              : pf_vm_map_aligned(range->size, alignment, flags, &range->start);
     if (error)
         return error == -ENOMEM ? error : -EEXIST;
-    pf_pages_advise(range->start, range->size, range->backing);
+    pf_pages_prepare(range);
     if (request->node >= 0)
         pf_os_prefer_node(range->start, range->size, (unsigned)request->node);
     pf_placer_show(range);
     if (locks && pf_vm_protect(range->start, range->size, PROT_READ | PROT_WRITE) != 0) {
-        pf_vm_unmap(range->start, range->size);
+        pf_pages_drop(range->start, range->size);
         return -ENOMEM;
     }
     return 0;
@@ -70,7 +92,7 @@ static int record(const struct pf_range *range)
 {
     int error = pf_registry_add(range);
     if (error)
-        pf_vm_unmap(range->start, range->size);
+        pf_pages_drop(range->start, range->size);
     return error;
 }
 
@@ -210,10 +232,8 @@ int pf_pages_map_at(const struct pf_request *request, char *start, size_t *mappe
     *mapped = 0;
     for (size_t i = 0; !error && *mapped < request->size; i++)
         error = map_rung_at(request, &descent, descent.ladder.rungs[i], start, mapped);
-    if (error && *mapped) {
-        pf_registry_remove(start, *mapped);
-        pf_vm_unmap(start, *mapped);
-    }
+    if (error && *mapped)
+        pf_pages_drop(start, *mapped);
     return error;
 }
 
@@ -242,6 +262,7 @@ void pf_pages_narrow(char **start, char **end)
 void pf_pages_unmap(char *start, size_t size)
 {
     pf_usage_before_release();
+    pf_promotion_forget(start, size);
     pf_registry_remove(start, size);
     if (pf_vm_release(start, size) != 0)
         pf_vm_discard(start, size);
@@ -251,7 +272,7 @@ static bool map_afresh(struct pf_range *part)
 {
     if (pf_vm_map(part->start, part->size, MAP_PRIVATE | MAP_FIXED, -1, &part->start) != 0)
         return false;
-    pf_pages_advise(part->start, part->size, part->backing);
+    pf_pages_prepare(part);
     pf_placer_show(part);
     return true;
 }
@@ -287,8 +308,12 @@ bool pf_pages_move(char *from, char *to, size_t size)
     if (pf_os_commit_is_strict() || !is_one_plain_range(from, size, &source) ||
         !is_one_plain_range(to, size, &target))
         return false;
-    if (pf_vm_move_pages(from, to, size) == 0)
+    if (source.backing.source != target.backing.source)
+        return false;
+    if (pf_vm_move_pages(from, to, size) == 0) {
+        pf_promotion_move(from, to, size);
         return true;
+    }
     if (pf_vm_resident(to) < 0)
         map_afresh(&target);
     return false;

@@ -59,6 +59,16 @@ void pf_pages_unmap(char *start, size_t size);
 /* Asks the kernel to fault an ordinary range in on `backing`, which is THP or base pages. */
 void pf_pages_advise(char *start, size_t size, struct pf_backing backing);
 
+/* The same for a range of new pages, which on THP are then looked after: see pages/promotion.h. */
+void pf_pages_prepare(const struct pf_range *range);
+
+/* Unmaps a range that the program has never had. */
+void pf_pages_drop(char *start, size_t size);
+
+/* Gives whole base pages back, and leaves them mapped. Returns false if they stay. The caller holds no lock.
+ */
+bool pf_pages_discard(char *start, size_t size);
+
 /* Undoes what pf_pages_advise did to keep smaller THP apart, so that the range is one mapping again. */
 void pf_pages_rejoin(char *start, size_t size);
 

@@ -52,6 +52,6 @@ void pf_pages_renew(char *start, size_t size)
         if (part.backing.source == PF_SOURCE_HUGETLB)
             exchange(from, to, part.backing.page_size);
         else if (from < to)
-            pf_vm_discard(from, (size_t)(to - from));
+            pf_pages_discard(from, (size_t)(to - from));
     }
 }

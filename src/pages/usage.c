@@ -44,6 +44,7 @@ static void add_part(struct pf_usage *usage, const struct pf_mapping *mapping, c
         on_pmd = on_pmd ? pf_min(on_pmd, pf_vm_resident_bytes(part->start, part->size, sizes->pmd)) : 0;
     }
     on_pmd = pf_min(on_pmd, resident);
+    pf_promotion_measure(part, &usage->promotion);
     usage->mapped += part->size;
     usage->resident += resident;
     if (mapping->page_size > sizes->base) {

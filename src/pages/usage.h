@@ -2,12 +2,13 @@
  * exit, so the figures are taken just before memory goes back, whenever the process has grown. */
 #pragma once
 
-#include "pages/ladder.h"
+#include "pages/promotion.h"
 
 enum { PF_USAGE_MAX_SHARES = 8 };
 
 struct pf_usage {
     size_t mapped, resident;
+    struct pf_promotion_figures promotion;
     size_t share_count;
     struct pf_usage_share {
         struct pf_backing backing;

@@ -19,7 +19,7 @@ enum level { UNKNOWN, LOW, HIGH };
 struct facts {
     const struct pf_report *report;
     struct pf_report_tally total;
-    uint64_t resident, large, on_hugetlb;
+    uint64_t resident, large, on_hugetlb, thin, split;
     size_t largest_page;
     const struct pf_report_region *biggest, *fallen; /* each may be NULL */
     bool base_by_choice;
@@ -40,6 +40,8 @@ static void add_region(struct facts *facts, const struct pf_report_region *regio
 {
     uint64_t resident = pf_report_resident_bytes(region);
     facts->resident += resident;
+    facts->thin += region->thin_bytes;
+    facts->split += region->split_bytes;
     facts->large += pf_report_large_bytes(region);
     if (!facts->biggest || resident > pf_report_resident_bytes(facts->biggest))
         facts->biggest = region;
@@ -195,10 +197,23 @@ static void faults(const struct facts *facts, struct pf_text *out)
 
 static void low_coverage(const struct facts *facts, struct pf_text *out)
 {
-    if (facts->resident >= 2 * NOTABLE_BYTES && facts->large < facts->resident / 2 &&
-        !facts->base_by_choice && facts->dtlb != LOW)
-        pf_text_add(out, "only %s of %s was on large pages: 'pagefit doctor' shows what this machine lacks",
-                    pf_percent_word(facts->large, facts->resident).text, pf_bytes_word(facts->resident).text);
+    if (facts->resident < 2 * NOTABLE_BYTES || facts->large >= facts->resident / 2 || facts->base_by_choice ||
+        facts->dtlb == LOW)
+        return;
+    uint64_t unexplained =
+        facts->resident - pf_min(facts->resident, facts->large + facts->thin + facts->split);
+    pf_text_add(out,
+                "only %s of %s was on large pages: ", pf_percent_word(facts->large, facts->resident).text,
+                pf_bytes_word(facts->resident).text);
+    if (facts->split > pf_max(facts->thin, unexplained))
+        pf_text_add(out,
+                    "writes after a fork split them, until the child has gone. Start workers by spawn, or "
+                    "before the large arrays are filled");
+    else if (facts->thin > unexplained)
+        pf_text_add(
+            out, "the rest is too thinly used. --pages with a size gives them all the same, for more memory");
+    else
+        pf_text_add(out, "'pagefit doctor' shows what this machine lacks");
 }
 
 static void hot_data(const struct facts *facts, struct pf_text *out)

@@ -40,13 +40,16 @@ static json_t *build_region(const void *item)
     bool inferred = false;
     for (size_t i = 0; i < region->share_count; i++)
         inferred |= region->shares[i].inferred;
-    return pf_jansson.json_pack("{ss ss so so so so so sb sb so}",
+    return pf_jansson.json_pack("{ss ss so so so so so so so so sb sb so}",
         "kind", pf_report_region_name(region),
         "source", pf_source_name(share ? share->source : PF_SOURCE_BASE),
         "page_size", number_if(page_size, page_size),
         "resident_bytes", number(pf_report_resident_bytes(region)),
         "large_bytes", number(pf_report_large_bytes(region)),
         "mapped_bytes", number(region->mapped_bytes),
+        "thin_bytes", number_if(region->has_use, region->thin_bytes),
+        "excess_bytes", number_if(region->has_use, region->excess_bytes),
+        "split_bytes", number(region->split_bytes),
         "wanted_page_size", number_if(wanted, wanted == PF_PAGES_BASE ? pf_os_base_page_size() : wanted),
         "fell_back", region->fell_back,
         "inferred", inferred,

@@ -45,6 +45,10 @@ void pf_report_add_region(struct pf_report *report, const struct pf_report_regio
     }
     region->fell_back |= part->fell_back;
     region->mapped_bytes += part->mapped_bytes;
+    region->has_use |= part->has_use;
+    region->thin_bytes += part->thin_bytes;
+    region->excess_bytes += part->excess_bytes;
+    region->split_bytes += part->split_bytes;
     pf_report_add_shares(region, part);
 }
 

@@ -22,6 +22,10 @@ struct pf_report_region {
     size_t wanted_page_size; /* what the options asked for; 0 for auto */
     bool fell_back;
     uint64_t mapped_bytes;
+    bool has_use;          /* its use was followed, so the next two are known */
+    uint64_t thin_bytes;   /* left on base pages, because little around them was used */
+    uint64_t excess_bytes; /* on large pages, and not known to be in use: about the most that those cost */
+    uint64_t split_bytes;  /* on base pages since a fork */
     size_t share_count;
     struct pf_report_share shares[PF_REPORT_MAX_SHARES]; /* largest page first; base pages are one too */
 };

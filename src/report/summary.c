@@ -33,6 +33,10 @@ static void print_region(const struct pf_report_region *region, struct pf_rows *
     pf_report_describe_pages(region, &text);
     pf_print_row(out, pf_report_region_name(region), "%10s  %s",
                  pf_bytes_word(pf_report_resident_bytes(region)).text, line);
+    text = PF_TEXT(line);
+    pf_report_describe_use(region, &text);
+    if (text.length)
+        pf_print_row(out, " ", "%10s  %s", "", line);
 }
 
 static void print_threads(const struct pf_report_binding *binding, struct pf_rows *out)

@@ -128,3 +128,17 @@ void pf_report_describe_pages(const struct pf_report_region *region, struct pf_t
     if (region->fell_back && region->wanted_page_size > PF_PAGES_BASE)
         pf_text_add(out, " (wanted %s)", pf_size_word(region->wanted_page_size).text);
 }
+
+void pf_report_describe_use(const struct pf_report_region *region, struct pf_text *out)
+{
+    const uint64_t notable = 4 * PF_MIB;
+    if (region->thin_bytes >= notable)
+        pf_text_add(out, "%s stayed on base pages, being thinly used",
+                    pf_bytes_word(region->thin_bytes).text);
+    if (region->split_bytes >= notable)
+        pf_text_add(out, "%s%s was on base pages after a fork", out->length ? "; " : "",
+                    pf_bytes_word(region->split_bytes).text);
+    if (region->excess_bytes >= notable)
+        pf_text_add(out, "%slarge pages cost up to %s (inferred)", out->length ? "; " : "",
+                    pf_bytes_word(region->excess_bytes).text);
+}

@@ -41,3 +41,7 @@ void pf_report_add_set(const char *before, const char *noun, const struct pf_cpu
 
 /* The one CPU that a thread may use, or -1 if it has several. */
 int pf_report_only_cpu(const struct pf_report_thread *thread);
+
+/* What was left on base pages and why, and what the large ones may cost. It adds nothing for small amounts.
+ */
+void pf_report_describe_use(const struct pf_report_region *region, struct pf_text *out);

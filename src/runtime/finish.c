@@ -3,6 +3,7 @@
 
 #include "base/thread_state.h"
 #include "os/spare_stack.h"
+#include "os/vm.h"
 #include "os/worker.h"
 #include "runtime/binding.h"
 #include "runtime/fork.h"
@@ -22,14 +23,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct pf_report report;
+static struct pf_report *report;
 
 /* exit takes the loader's lock itself, so there jansson may as well be loaded if no probe can run. */
 static void save_now(const char *path, bool abrupt)
 {
-    int error = pf_probe_save_report(&report, path);
+    int error = pf_probe_save_report(report, path);
     if (error == -ECHILD && !abrupt)
-        error = pf_report_save(&report, path);
+        error = pf_report_save(report, path);
     if (error == -ELIBACC)
         pf_error("cannot write the report %s: jansson is not installed. To mend it: sudo apt-get install "
                  "libjansson4",
@@ -70,7 +71,7 @@ static void save(const char *pattern, bool abrupt, bool may_overwrite)
         pf_format(stream, sizeof stream, "/dev/fd/%d", pf_stream(pf_report_descriptor(pattern)));
         pattern = stream;
     }
-    if (pf_report_path(&report, pattern, path, sizeof path) != 0)
+    if (pf_report_path(report, pattern, path, sizeof path) != 0)
         pf_error("cannot write the report %s: the path is too long", pattern);
     else if (!may_overwrite && pf_report_descriptor(path) < 0 && stat(path, &status) == 0 && status.st_size)
         pf_debug("this process is too small to replace the report %s", path);
@@ -83,7 +84,7 @@ static void summarise(bool abrupt)
     int fd = pf_stream(STDERR_FILENO);
     if (pf_runtime_config()->verbosity != PF_QUIET && pf_runtime_rank()->rank <= 0 && fd >= 0) {
         flush_output(abrupt);
-        pf_report_print(&report, fd);
+        pf_report_print(report, fd);
     }
 }
 
@@ -92,10 +93,10 @@ static void finish_head(const char *pattern, bool notable, bool abrupt)
     bool one_each = strstr(pattern, "%p");
     if (one_each)
         save(pattern, abrupt, true);
-    pf_job_collect(&report, notable);
+    pf_job_collect(report, notable);
     summarise(abrupt);
     /* A rank that the head started has written its own. */
-    if (pattern[0] && !one_each && report.rank == pf_runtime_rank()->rank)
+    if (pattern[0] && !one_each && report->rank == pf_runtime_rank()->rank)
         save(pattern, abrupt, true);
 }
 
@@ -103,12 +104,12 @@ static void finish_other(const char *pattern, bool notable, bool abrupt)
 {
     const struct pf_job *job = pf_job();
     bool one_each = strstr(pattern, "%p"), forked = pf_fork_is_child();
-    bool delivered = pf_job_deliver(&report);
+    bool delivered = pf_job_deliver(report);
     bool speaks =
         notable && !delivered && !forked && (job->member || pf_runtime_config()->verbosity == PF_VERBOSE);
     if (speaks)
         summarise(abrupt);
-    bool own_file = !forked && (!delivered || report.rank != job->head_rank);
+    bool own_file = !forked && (!delivered || report->rank != job->head_rank);
     if (pattern[0] && (one_each || own_file))
         save(pattern, abrupt, notable || one_each);
 }
@@ -117,12 +118,16 @@ static void finish(void *is_abrupt)
 {
     const struct pf_job *job = pf_job();
     bool abrupt = *(bool *)is_abrupt || pf_runtime_holds_locks();
-    pf_binding_report(&report.binding);
-    bool notable = report.binding.thread_count || pf_runtime_has_large_regions();
+    if (!(report = pf_vm_map_table(sizeof *report))) {
+        pf_error("there is no memory left for the summary");
+        return;
+    }
+    pf_binding_report(&report->binding);
+    bool notable = report->binding.thread_count || pf_runtime_has_large_regions();
     if (job->head || notable || (!job->member && !pf_fork_is_child())) {
-        pf_gather(&report, abrupt);
+        pf_gather(report, abrupt);
         if (pf_runtime_config()->counters == PF_COUNTERS_SAMPLE)
-            pf_profiler_finish(abrupt && may_be_in_handler(), &report.hot_spots);
+            pf_profiler_finish(abrupt && may_be_in_handler(), &report->hot_spots);
         pf_log_to(pf_stream(STDERR_FILENO));
         (job->head ? finish_head : finish_other)(pf_runtime_config()->report, notable, abrupt);
     }

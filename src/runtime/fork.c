@@ -8,6 +8,7 @@
 #include "os/modules.h"
 #include "os/worker.h"
 #include "pages/fork_copy.h"
+#include "pages/promotion.h"
 #include "pages/registry.h"
 #include "pages/usage.h"
 #include "runtime/binding.h"
@@ -87,6 +88,7 @@ static void before(void)
     _IO_list_lock();
     pf_heap_before_fork();
     pf_registry_lock();
+    pf_promotion_before_fork();
     pf_fork_copy_prepare();
     errno = saved;
 }
@@ -95,10 +97,12 @@ static void in_parent(void)
 {
     int saved = errno;
     pf_fork_copy_parent();
+    pf_promotion_after_fork();
     pf_registry_unlock();
     pf_heap_after_fork();
     _IO_list_unlock();
     pf_worker_after_fork(false);
+    pf_promotion_resume();
     leave();
     errno = saved;
 }
@@ -110,6 +114,7 @@ static void in_child(void)
     pf_modules_after_fork();
     pf_os_set_future_locked(false, false);
     pf_fork_copy_child();
+    pf_promotion_after_fork();
     pf_registry_unlock();
     pf_heap_after_fork_in_child();
     _IO_list_resetlock();
@@ -125,6 +130,7 @@ static void in_child(void)
     pf_job_after_fork();
     pf_counters_after_fork();
     pf_binding_after_fork();
+    pf_promotion_resume();
     leave();
     errno = saved;
 }

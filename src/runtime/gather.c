@@ -27,6 +27,11 @@ static void add_region(struct pf_report *report, enum pf_region kind, const stru
                                                                        .bytes = share->bytes,
                                                                        .inferred = share->inferred};
     }
+    uint64_t large = pf_report_large_bytes(region), on_base = pf_report_resident_bytes(region) - large;
+    region->has_use = pf_promotion_is_on_demand(kind) && !pf_registry_source_bytes(PF_SOURCE_HUGETLB);
+    region->thin_bytes = pf_min(usage->promotion.thin, on_base);
+    region->split_bytes = pf_min(usage->promotion.forked, on_base - region->thin_bytes);
+    region->excess_bytes = pf_min(usage->promotion.unproven, large);
 }
 
 static void gather_regions(struct pf_report *report)

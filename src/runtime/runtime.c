@@ -19,8 +19,11 @@
 #include "os/modules.h"
 #include "os/process.h"
 #include "os/worker.h"
+#include "pages/allowance.h"
+#include "pages/huge_table.h"
 #include "pages/hugetlb.h"
 #include "pages/pages.h"
+#include "pages/promotion.h"
 #include "pages/usage.h"
 #include "runtime/binding.h"
 #include "runtime/config_checks.h"
@@ -121,6 +124,16 @@ static void disable_thp_if_unwanted(void)
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }
 
+/* A size that the user has named stays eager. */
+static void start_promotion(void)
+{
+    unsigned on_demand = 0;
+    for (enum pf_region region = PF_REGION_HEAP; region <= PF_REGION_BSS; region++)
+        on_demand |= (unsigned)(config.wish[region].page_size == PF_PAGES_AUTO) << region;
+    pf_promotion_setup(on_demand);
+    pf_allowance_setup(allowed_cpus(), (unsigned)rank.local_size);
+}
+
 static void scan_image(void)
 {
     text_moved |= pf_image_scan(&(struct pf_image_settings){config.regions, config.wish});
@@ -142,6 +155,7 @@ void pf_runtime_start(char **argv, char **envp)
         if (pf_job()->member || config.report[0] || config.verbosity == PF_VERBOSE)
             pf_usage_enable();
         disable_thp_if_unwanted();
+        start_promotion();
         pf_heap_setup(
             &(struct pf_heap_settings){config.wish[PF_REGION_HEAP], config.reserve, allowed_cpus()});
         pf_heap_keep(PF_KEEP_BY_OPTION, config.keep_heap);
@@ -313,7 +327,7 @@ void pf_runtime_after_fork(void)
 
 bool pf_runtime_holds_locks(void)
 {
-    return pf_registry_held() || pf_heap_lock_held();
+    return pf_registry_held() || pf_heap_lock_held() || pf_huge_lock_held();
 }
 
 bool pf_runtime_make_ready_for_one_thread(void)

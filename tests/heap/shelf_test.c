@@ -7,7 +7,7 @@
 
 static size_t shelved(void)
 {
-    return pf_thread_cache->shelf.bytes;
+    return pf_thread.cache->shelf.bytes;
 }
 
 static void use_temporaries(void)

@@ -94,6 +94,11 @@ static void region_row(FILE *out, const struct pf_report_region *region)
                 pf_size_word(region->wanted_page_size).text);
     else if (region->fell_back)
         pf_html(out, "<span class=\"tag s4\">fell back</span>");
+    char remarks[256];
+    struct pf_text use = PF_TEXT(remarks);
+    pf_report_describe_use(region, &use);
+    if (use.length)
+        pf_html(out, "<br>%s", remarks);
     pf_html(out, "</td></tr>\n");
 }
 

@@ -41,6 +41,10 @@ static void decode_region(const json_t *json, struct pf_report *out, struct pf_t
                                           get_number(json, "wanted_page_size", MAX_BYTES, problem),
                                       .fell_back = get_flag(json, "fell_back", problem),
                                       .mapped_bytes = get_number(json, "mapped_bytes", MAX_BYTES, problem)};
+    region.has_use = json_is_integer(json_object_get(json, "thin_bytes"));
+    region.thin_bytes = get_number(json, "thin_bytes", MAX_BYTES, problem);
+    region.excess_bytes = get_number(json, "excess_bytes", MAX_BYTES, problem);
+    region.split_bytes = get_number(json, "split_bytes", MAX_BYTES, problem);
     const char *kind = get_string(json, "kind", problem);
     while (region.kind < PF_REGION_COUNT && strcmp(kind, pf_region_name(region.kind)) != 0)
         region.kind++;

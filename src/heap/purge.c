@@ -1,0 +1,125 @@
+#include "heap/purge.h"
+
+#include "pages/pages.h"
+#include "pages/usage.h"
+
+struct release_search {
+    uint64_t cutoff_ms;
+    size_t goal;
+    bool takes_clean;
+    char *start, *end; /* the run that was taken out */
+};
+
+static bool is_releasable(const struct pf_arena *arena, const char *at, const struct release_search *search)
+{
+    const struct pf_frame *frame = pf_map_frame(at);
+    return (at < arena->kept_start || at >= arena->kept_end) && frame->idle_since_ms <= search->cutoff_ms &&
+           (frame->dirty_free || search->takes_clean);
+}
+
+/* Takes the highest run of old, whole pages out of `span`, since blocks are cut from its low end. */
+static bool take_idle_run(struct pf_span *span, void *context)
+{
+    /* Each hole costs a mapping, of which a process may have 65,530. */
+    enum { MANY_RANGES = 16384 };
+    size_t least = pf_registry_count() > MANY_RANGES ? 64 * PF_MIB : PF_FRAME;
+    struct release_search *search = context;
+    struct pf_arena *arena = span->arena;
+    char *floor = (char *)pf_align_up((uintptr_t)span->start, PF_FRAME);
+    for (char *top = (char *)pf_align_down((uintptr_t)pf_span_end(span), PF_FRAME); top > floor;
+         top -= PF_FRAME) {
+        char *end = top;
+        while (top > floor && is_releasable(arena, top - PF_FRAME, search))
+            top -= PF_FRAME;
+        char *start = (size_t)(end - top) > search->goal ? end - pf_align_up(search->goal, PF_FRAME) : top;
+        if (start < end)
+            pf_pages_narrow(&start, &end);
+        if ((size_t)(end - start) < least)
+            continue;
+        pf_extents_forget(&arena->extents,
+                          pf_extents_take(&arena->extents, span, start, (size_t)(end - start)));
+        search->start = start;
+        search->end = end;
+        return true;
+    }
+    return false;
+}
+
+size_t pf_arena_release(struct pf_arena *arena, uint64_t cutoff_ms, size_t goal)
+{
+    size_t released = 0;
+    unsigned bins_left = PF_EXTENT_BINS;
+    while (released < goal) {
+        struct release_search search = {
+            .cutoff_ms = cutoff_ms, .goal = goal - released, .takes_clean = goal == SIZE_MAX};
+        pf_heap_lock(&arena->lock);
+        bool found = arena->mapped && pf_extents_prepare(&arena->extents) &&
+                     pf_extents_search(&arena->extents, PF_FRAME, &bins_left, take_idle_run, &search);
+        if (found)
+            released += pf_max(pf_arena_disown(arena, search.start, search.end), 1);
+        pf_heap_unlock(&arena->lock);
+        if (!found)
+            break;
+        pf_pages_unmap(search.start, (size_t)(search.end - search.start));
+    }
+    return released;
+}
+
+struct purge_search {
+    uint64_t cutoff_ms;
+    size_t goal, thin;
+    struct pf_span *taken;
+    size_t dirty;
+};
+
+/* Takes the first stretch of frames that are thin and old enough out of `span`. */
+static bool take_hole(struct pf_span *span, void *context)
+{
+    struct purge_search *search = context;
+    size_t page = pf_os_base_page_size();
+    char *end = (char *)pf_align_down((uintptr_t)pf_span_end(span), page), *start = NULL;
+    char *at = (char *)pf_align_up((uintptr_t)span->start, page);
+    for (char *next; at < end && search->dirty < search->goal; at = next) {
+        const struct pf_frame *frame = pf_map_frame(at);
+        next = pf_frame_part_end(at, end);
+        bool is_thin = frame->dirty_free && PF_FRAME - frame->used >= search->thin;
+        size_t dirty =
+            is_thin && frame->idle_since_ms <= search->cutoff_ms ? pf_occupancy_dirty(at, next) : 0;
+        if (!dirty && start)
+            break;
+        start = start || !dirty ? start : at;
+        search->dirty += dirty;
+    }
+    if (!start)
+        return false;
+    search->taken = pf_extents_take(&span->arena->extents, span, start, (size_t)(at - start));
+    pf_occupancy_set_aside(&span->arena->occupancy, start, at);
+    return true;
+}
+
+size_t pf_arena_purge(struct pf_arena *arena, uint64_t cutoff_ms, size_t goal, size_t thin)
+{
+    size_t purged = 0;
+    unsigned bins_left = PF_EXTENT_BINS;
+    for (bool is_clean = true; is_clean && purged < goal;) {
+        struct purge_search search = {.cutoff_ms = cutoff_ms, .goal = goal - purged, .thin = thin};
+        pf_heap_lock(&arena->lock);
+        bool found = pf_figure(&arena->occupancy.idle) + pf_figure(&arena->occupancy.holes) &&
+                     pf_extents_prepare(&arena->extents) &&
+                     pf_extents_search(&arena->extents, thin == PF_FRAME ? PF_FRAME : 4 * PF_UNIT, &bins_left,
+                                       take_hole, &search);
+        pf_heap_unlock(&arena->lock);
+        if (!found)
+            break;
+        struct pf_span *hole = search.taken;
+        if (!purged)
+            pf_usage_before_release();
+        is_clean = pf_pages_discard(hole->start, hole->size);
+        purged += is_clean ? search.dirty : 0;
+        pf_heap_lock(&arena->lock);
+        pf_occupancy_put_back(&arena->occupancy, hole->start, pf_span_end(hole), is_clean);
+        pf_extents_add(&arena->extents, hole);
+        pf_heap_unlock(&arena->lock);
+    }
+    return purged;
+}

@@ -1,0 +1,125 @@
+#include "os/residency.h"
+
+#include "os/file.h"
+#include "os/mempolicy.h"
+#include "os/page_sizes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/mempolicy.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { BATCH = 512, PIECE = 4096 };
+
+/* Each new worker has new descriptors, and new thread-local storage. */
+static PF_THREAD_LOCAL struct {
+    bool are_open;
+    int statm, pagemap, pipe[2];
+} files;
+
+static void open_files(void)
+{
+    if (files.are_open)
+        return;
+    files.are_open = true;
+    files.statm = pf_os_open(O_RDONLY, "/proc/thread-self/statm");
+    files.pagemap = pf_os_open(O_RDONLY, "/proc/thread-self/pagemap");
+    if (syscall(SYS_pipe2, files.pipe, O_NONBLOCK) != 0)
+        files.pipe[0] = files.pipe[1] = -1;
+    /* With a policy of its own, the worker's reads do not make the kernel's balancer move pages to it. */
+    if (pf_os_has_several_nodes())
+        syscall(SYS_set_mempolicy, (long)MPOL_LOCAL, NULL, 0L);
+}
+
+size_t pf_os_anonymous_bytes(void)
+{
+    char line[128] = "", *rest = line;
+    open_files();
+    syscall(SYS_pread64, files.statm, line, sizeof line - 1, 0L);
+    strtoul(rest, &rest, 10);
+    size_t resident = strtoul(rest, &rest, 10), shared = strtoul(rest, NULL, 10);
+    return (resident - pf_min(resident, shared)) * pf_os_base_page_size();
+}
+
+int pf_os_own_pages(const char *start, size_t count)
+{
+    const uint64_t present_and_exclusive = (uint64_t)1 << 63 | (uint64_t)1 << 56;
+    uint64_t entries[BATCH] = {0};
+    size_t first = (uintptr_t)start / pf_os_base_page_size();
+    int own = 0;
+    open_files();
+    for (size_t done = 0, part; done < count; done += part) {
+        part = pf_min(count - done, BATCH);
+        if (syscall(SYS_pread64, files.pagemap, entries, part * 8, (first + done) * 8) != (long)part * 8)
+            return -EIO;
+        for (size_t i = 0; i < part; i++)
+            own += (entries[i] & present_and_exclusive) == present_and_exclusive;
+    }
+    return own;
+}
+
+/* Through a pipe, so that a page which has gone gives an error and no signal. Returns the number of words. */
+static size_t read_safely(const struct iovec *parts, size_t count, uint64_t words[BATCH])
+{
+    long written = syscall(SYS_writev, files.pipe[1], parts, count);
+    return written > 0 && syscall(SYS_read, files.pipe[0], words, written) == written ? (size_t)written / 8
+                                                                                      : 0;
+}
+
+/* Where a page's first word that is not zero lies, or -1. */
+static long find_written(const char *page)
+{
+    uint64_t words[BATCH] = {0};
+    for (size_t done = 0; done < pf_os_base_page_size(); done += PIECE) {
+        size_t count = read_safely(&(struct iovec){(void *)(page + done), PIECE}, 1, words);
+        for (size_t i = 0; i < count; i++)
+            if (words[i])
+                return (long)(done + 8 * i);
+    }
+    return -1;
+}
+
+/* Takes the pages off the list that have something at `offset`. Returns how many stay. */
+static size_t sample(const char **pages, size_t count, size_t offset)
+{
+    struct iovec parts[BATCH];
+    uint64_t words[BATCH] = {0};
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (struct iovec){(void *)(pages[i] + offset), 8};
+    size_t known = read_safely(parts, count, words), left = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i >= known || !words[i])
+            pages[left++] = pages[i];
+    return left;
+}
+
+/* One word of each page mostly tells. Where it does not, a page that is read whole shows which word might. */
+static unsigned written_in_batch(const char *start, size_t count, bool thorough)
+{
+    enum { SAMPLES = 4, EMPTY_PAGES = 2 };
+    static size_t offset;
+    const char *pages[BATCH];
+    for (size_t i = 0; i < count; i++)
+        pages[i] = start + i * pf_os_base_page_size();
+    size_t left = sample(pages, count, offset), empty = 0;
+    for (unsigned samples = 1; left && (thorough || (samples < SAMPLES && empty < EMPTY_PAGES));) {
+        long found = find_written(pages[--left]);
+        empty += found < 0;
+        if (found >= 0 && samples++ < SAMPLES)
+            left = sample(pages, left, offset = (size_t)found);
+    }
+    return (unsigned)(count - left - empty);
+}
+
+unsigned pf_os_written_pages(const char *start, size_t count, bool thorough)
+{
+    unsigned written = 0;
+    open_files();
+    for (size_t done = 0; done < count; done += BATCH)
+        written +=
+            written_in_batch(start + done * pf_os_base_page_size(), pf_min(count - done, BATCH), thorough);
+    return written;
+}
