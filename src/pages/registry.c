@@ -1,13 +1,20 @@
 #include "pages/registry.h"
 
-#include "base/lock.h"
 #include "os/vm.h"
 
 #include <errno.h>
+#include <linux/futex.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-static struct pf_lock lock;
-static PF_THREAD_LOCAL volatile unsigned lock_depth;
+/* The lock's word names its holder. So taking it and knowing that one has it are a single step, and a signal
+ * handler cannot come between them. A forked child's thread keeps its name. */
+enum { WAITED_FOR = 1 };
+static atomic_uint lock;
+static volatile unsigned retaken; /* by the holder */
+static PF_THREAD_LOCAL volatile unsigned own_name;
 
 /* Sorted by address, and never overlapping. */
 static struct pf_range first_ranges[16];
@@ -19,22 +26,54 @@ static atomic_uint regions;
 static atomic_size_t bytes_by_source[PF_SOURCE_BASE + 1];
 static atomic_size_t bytes_by_size[PF_SOURCE_BASE + 1][64];
 
+static void futex(int operation, unsigned value)
+{
+    int saved = errno;
+    syscall(SYS_futex, &lock, operation, value, NULL, NULL, 0);
+    errno = saved;
+}
+
+static bool change_lock(unsigned from, unsigned to)
+{
+    return atomic_compare_exchange_strong(&lock, &from, to);
+}
+
+static void wait_for_lock(void)
+{
+    enum { SPINS = 200 };
+    for (int i = 0; i < SPINS; i++)
+        if (!atomic_load_explicit(&lock, memory_order_relaxed) && change_lock(0, own_name))
+            return;
+    while (!change_lock(0, own_name | WAITED_FOR)) {
+        unsigned found = lock;
+        if (found && change_lock(found, found | WAITED_FOR))
+            futex(FUTEX_WAIT_PRIVATE, found | WAITED_FOR);
+    }
+}
+
 void pf_registry_lock(void)
 {
-    if (lock_depth++ == 0)
-        pf_lock(&lock);
+    static atomic_uint last_name;
+    while (!own_name)
+        own_name = last_name += 2;
+    if (pf_registry_held())
+        retaken++;
+    else if (!change_lock(0, own_name))
+        wait_for_lock();
 }
 
 void pf_registry_unlock(void)
 {
-    if (lock_depth == 1)
-        pf_unlock(&lock);
-    lock_depth--;
+    if (retaken)
+        retaken--;
+    else if (atomic_exchange(&lock, 0) & WAITED_FOR)
+        futex(FUTEX_WAKE_PRIVATE, 1);
 }
 
 bool pf_registry_held(void)
 {
-    return lock_depth != 0;
+    return own_name &&
+           (atomic_load_explicit(&lock, memory_order_relaxed) & ~(unsigned)WAITED_FOR) == own_name;
 }
 
 /* `change` wraps round to subtract. */
