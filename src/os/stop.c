@@ -1,0 +1,295 @@
+#include "os/stop.h"
+
+#include "base/text.h"
+#include "os/file.h"
+#include "os/process.h"
+#include "os/tracee.h"
+#include "os/vm.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define STACK_SIZE (256 * PF_KIB)
+
+/* The kernel writes GONE when the helper ends. */
+enum phase { GONE, STARTING, NEEDS_LEAVE, READY, ENDING };
+
+/* The helper runs on the caller's thread-local storage. So it calls no cancellation point, and the two take
+ * turns. */
+static struct {
+    atomic_int phase;
+    int process, caller, helper;
+    bool has_leave; /* from Yama */
+    char *stack;
+    void (*before)(bool), (*after)(void);
+} state;
+
+static void announce(enum phase phase)
+{
+    int found = state.phase;
+    if (found != GONE && atomic_compare_exchange_strong(&state.phase, &found, phase))
+        syscall(SYS_futex, &state.phase, FUTEX_WAKE, 1, NULL, NULL, 0);
+}
+
+static enum phase wait_while(enum phase phase)
+{
+    while (state.phase == (int)phase)
+        syscall(SYS_futex, &state.phase, FUTEX_WAIT, phase, NULL, NULL, 0);
+    return state.phase;
+}
+
+static bool trace(long request, int tid, long data)
+{
+    return syscall(SYS_ptrace, request, (long)tid, 0L, data) == 0;
+}
+
+static bool is_thread(int tid)
+{
+    return syscall(SYS_tgkill, state.process, tid, 0) == 0;
+}
+
+/* No stop is consumed. So when the helper ends, a thread that stopped for a signal still gets it. */
+static bool is_traced(int tid)
+{
+    siginfo_t info;
+    return syscall(SYS_waitid, P_PID, tid, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL, NULL) == 0;
+}
+
+/* The letter that ps shows. */
+static char condition_of(int tid)
+{
+    char text[128];
+    pf_os_read(text, sizeof text, "/proc/%d/task/%d/stat", state.process, tid);
+    const char *name_end = strrchr(text, ')');
+    return (char)(name_end && name_end[1] ? name_end[2] : '?');
+}
+
+static bool has_ended(int tid)
+{
+    char condition = condition_of(tid);
+    return condition == 'Z' || condition == 'X' || !is_thread(tid);
+}
+
+/* Yama may let a child trace its parent only on request. The request displaces any that the program has made,
+ * so it is made only where it can help. */
+static bool leave_would_help(int tid)
+{
+    char path[40], tracer[16];
+    uint64_t scope = 0;
+    pf_format(path, sizeof path, "/proc/%d/status", tid);
+    pf_os_read_number(&scope, "/proc/sys/kernel/yama/ptrace_scope");
+    return scope == 1 && prctl(PR_GET_DUMPABLE, 0, 0, 0, 0) == 1 && !has_ended(tid) &&
+           pf_os_read_field(path, "TracerPid", tracer, sizeof tracer) == 0 && strcmp(tracer, "0") == 0;
+}
+
+static bool interrupt(int tid)
+{
+    bool seized = trace(PTRACE_SEIZE, tid, PTRACE_O_TRACESYSGOOD);
+    if (!seized && !state.has_leave && state.phase == STARTING && leave_would_help(tid)) {
+        state.has_leave = true;
+        announce(NEEDS_LEAVE);
+        wait_while(NEEDS_LEAVE);
+        seized = trace(PTRACE_SEIZE, tid, PTRACE_O_TRACESYSGOOD);
+    }
+    return seized && trace(PTRACE_INTERRUPT, tid, 0);
+}
+
+struct round {
+    uint64_t patient_until_ms;
+    bool changed, refused;
+};
+
+static bool interrupt_listed(const char *name, void *context)
+{
+    struct round *round = context;
+    int tid = (int)strtol(name, NULL, 10);
+    if (tid == state.caller || is_traced(tid))
+        return true;
+    if (is_thread(tid) && interrupt(tid)) {
+        round->changed = true;
+        return true;
+    }
+    round->refused |= !has_ended(tid);
+    /* If it has gone, the listing may have skipped its neighbour. */
+    round->changed |= !is_thread(tid);
+    return true;
+}
+
+/* A thread that cannot be woken, as in vfork, may be waiting for us. It will stop before it runs the
+ * program's code again, which is enough for a fork. But its system call may still write to memory. */
+static bool wait_for_listed(const char *name, void *context)
+{
+    struct round *round = context;
+    int tid = (int)strtol(name, NULL, 10);
+    if (tid == state.caller || !is_traced(tid))
+        return true;
+    struct timespec pause = {.tv_nsec = 20000};
+    while (!pf_tracee_call(tid, &(struct pf_call){0}) && !has_ended(tid)) {
+        if (pf_os_now_ms() > round->patient_until_ms && condition_of(tid) == 'D') {
+            round->refused |= !state.before;
+            break;
+        }
+        syscall(SYS_nanosleep, &pause, NULL);
+        pause.tv_nsec *= pause.tv_nsec < 1000000 ? 2 : 1;
+    }
+    pf_tracee_restart(tid);
+    return true;
+}
+
+/* Until a thread has stopped, it may start another. */
+static bool stop_all(void)
+{
+    enum { PATIENCE_MS = 200 };
+    char folder[40];
+    pf_format(folder, sizeof folder, "/proc/%d/task", state.process);
+    struct round round = {.patient_until_ms = pf_os_now_ms() + PATIENCE_MS};
+    do {
+        round.changed = false;
+        if (pf_os_each_entry(folder, interrupt_listed, &round) != 0 ||
+            (round.changed && pf_os_each_entry(folder, wait_for_listed, &round) != 0))
+            return false;
+    } while (round.changed);
+    return !round.refused;
+}
+
+static bool wait_for_caller(int *status)
+{
+    return syscall(SYS_wait4, state.caller, status, __WALL, NULL) > 0 && WIFSTOPPED(*status);
+}
+
+/* Lets the caller run to its next entry to or exit from a system call. `status` is that of its last stop. */
+static bool next_call(int *status, struct pf_call *call)
+{
+    enum { AT_CALL = SIGTRAP | 0x80 };
+    do {
+        bool for_signal = WSTOPSIG(*status) != AT_CALL && *status >> 16 == 0;
+        if (!trace(PTRACE_SYSCALL, state.caller, for_signal ? WSTOPSIG(*status) : 0) ||
+            !wait_for_caller(status))
+            return false;
+    } while (WSTOPSIG(*status) != AT_CALL);
+    return pf_tracee_call(state.caller, call) && state.phase != ENDING;
+}
+
+static void follow_fork(void)
+{
+    enum { ERESTARTNOINTR = 513 };
+    struct pf_call call;
+    int status = 0;
+    if (!PF_TRACEE_CALLS_KNOWN || !interrupt(state.caller) || !wait_for_caller(&status))
+        return;
+    announce(READY);
+    bool begun = false;
+    while (next_call(&status, &call)) {
+        bool forks = call.number == SYS_clone && !(call.arguments[0] & CLONE_VM);
+        if (forks && !begun) {
+            int saved = errno;
+            state.before(stop_all());
+            errno = saved;
+            begun = true;
+        }
+        if (!next_call(&status, &call) || (forks && call.result != -ERESTARTNOINTR))
+            break;
+    }
+    if (begun)
+        state.after();
+}
+
+/* Its end lets all threads go. */
+static int help(void *unused)
+{
+    (void)unused;
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    if (getppid() != state.process)
+        return 0;
+    /* The program may have used up its descriptors. These are only our copies. */
+    syscall(SYS_close, 0);
+    syscall(SYS_close, 1);
+    if (state.before) {
+        follow_fork();
+    } else if (stop_all()) {
+        announce(READY);
+        wait_while(READY);
+    }
+    return 0;
+}
+
+static bool link_is(const char *path, const char *expected)
+{
+    char found[64] = {0};
+    return readlink(path, found, sizeof found - 1) > 0 && strcmp(found, expected) == 0;
+}
+
+/* /proc must number threads as we do. And in a new namespace the helper would be init, whose end closes it.
+ */
+static bool has_one_pid_namespace(void)
+{
+    char number[16], ours[64] = {0};
+    pf_format(number, sizeof number, "%d", state.process);
+    return link_is("/proc/self", number) && readlink("/proc/thread-self/ns/pid", ours, sizeof ours - 1) > 0 &&
+           link_is("/proc/thread-self/ns/pid_for_children", ours);
+}
+
+/* With no signal at its end, the helper is hidden from the program's wait. */
+static bool start_helper(void)
+{
+    uint64_t all = ~(uint64_t)0, mask = 0;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof all);
+    state.phase = STARTING;
+    state.helper = clone(help, state.stack + STACK_SIZE,
+                         CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_UNTRACED | CLONE_CHILD_CLEARTID, NULL,
+                         NULL, NULL, &state.phase);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    return state.helper > 0;
+}
+
+static bool begin(void (*before)(bool), void (*after)(void))
+{
+    state.process = getpid();
+    state.caller = (int)syscall(SYS_gettid);
+    state.has_leave = false;
+    state.before = before;
+    state.after = after;
+    if (!has_one_pid_namespace() || !(state.stack = pf_vm_map_table(STACK_SIZE)))
+        return false;
+    if (start_helper()) {
+        while (wait_while(STARTING) == NEEDS_LEAVE) {
+            prctl(PR_SET_PTRACER, state.helper, 0, 0, 0);
+            announce(STARTING);
+        }
+        if (state.phase == READY)
+            return true;
+    }
+    pf_stop_end();
+    return false;
+}
+
+bool pf_stop_others(void)
+{
+    return begin(NULL, NULL);
+}
+
+bool pf_stop_others_at_fork(void (*before)(bool all_stopped), void (*after)(void))
+{
+    return begin(before, after);
+}
+
+void pf_stop_end(void)
+{
+    if (state.helper > 0 && getpid() == state.process) {
+        announce(ENDING);
+        while (syscall(SYS_wait4, state.helper, NULL, __WALL, NULL) < 0 && errno == EINTR)
+            continue;
+    }
+    pf_vm_unmap(state.stack, STACK_SIZE);
+}
