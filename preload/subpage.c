@@ -1,12 +1,14 @@
 /* mprotect, madvise and the other calls that hugetlb refuses on part of a page. */
 #include "subpage.h"
 
+#include "base/log.h"
 #include "heap/heap.h"
 #include "next.h"
 #include "os/vm.h"
 #include "pages/demote.h"
 #include "pages/hugetlb.h"
 #include "pages/promotion.h"
+#include "pages/marks.h"
 #include "runtime/migration.h"
 
 #include <errno.h>
@@ -43,15 +45,37 @@ void pf_subpage_prepare(void *start, size_t size, const char *call)
     pf_heap_mark_altered(start, size);
 }
 
+static bool is_kept_hugetlb(const void *start, size_t size)
+{
+    return pf_subpage_concerns_us(start, size) && pf_marks_needed(start, size);
+}
+
+static int protect_kept(void *start, size_t size, int protection, int key)
+{
+    size = pf_align_up(size, pf_os_base_page_size());
+    int error = key == -1 ? pf_marks_protect(start, size, protection) : -EINVAL;
+    if (error == -EINVAL)
+        pf_note(PF_NOTE_WARNING, "kept-mprotect",
+                "the program keeps its heap, so hugetlb pages in use there cannot be split, and its mprotect "
+                "has failed. --source thp has no such limit");
+    if (error)
+        errno = -error;
+    return error ? -1 : 0;
+}
+
 PF_EXPORT int mprotect(void *start, size_t size, int protection)
 {
     pf_subpage_prepare(start, size, "mprotect");
+    if (is_kept_hugetlb(start, size))
+        return protect_kept(start, size, protection, -1);
     return PF_NEXT(mprotect)(start, size, protection);
 }
 
 PF_EXPORT int pkey_mprotect(void *start, size_t size, int protection, int key)
 {
     pf_subpage_prepare(start, size, "pkey_mprotect");
+    if (is_kept_hugetlb(start, size))
+        return protect_kept(start, size, protection, key);
     return PF_NEXT(pkey_mprotect)(start, size, protection, key);
 }
 
@@ -85,11 +109,13 @@ static bool is_hint(int advice)
 static void zero_resident(const struct pf_range *part)
 {
     size_t page = part->backing.page_size;
+    pf_marks_lift(part);
     for (char *at = part->start, *next; at < pf_range_end(part); at = next) {
         next = (char *)pf_min(pf_align_down((uintptr_t)at, page) + page, (uintptr_t)pf_range_end(part));
         if (pf_vm_resident(at) == 1)
             memset(at, 0, (size_t)(next - at));
     }
+    pf_marks_restore(part);
 }
 
 /* The kernel gets the stretches between the hugetlb parts. In those, MADV_DONTNEED means zeroes. */
@@ -104,6 +130,10 @@ static int advise_around_hugetlb(char *start, size_t size, int advice)
             result |= PF_NEXT(madvise)(start, (size_t)(part.start - start), advice);
         if (advice == MADV_DONTNEED && part.region != PF_REGION_TEXT)
             zero_resident(&part);
+        if (pf_marks_advise(&part, advice) != 0) {
+            errno = ENOMEM;
+            result = -1;
+        }
         start = pf_range_end(&part);
     }
     return start < end ? result | PF_NEXT(madvise)(start, (size_t)(end - start), advice) : result;
@@ -139,6 +169,10 @@ PF_EXPORT int madvise(void *start, size_t size, int advice)
         return PF_NEXT(madvise)(start, size, advice);
     if (advice == MADV_DONTNEED && is_moved_text(start))
         return 0;
+    if (pf_marks_cover(advice) && pf_marks_needed(start, size)) {
+        pf_heap_mark_altered(start, size);
+        return advise_around_hugetlb(start, size, advice);
+    }
     if (advice != MADV_DONTNEED && !is_hint(advice))
         pf_subpage_prepare(start, size, "madvise");
     else if (pf_demote_needed(start, size))
@@ -168,7 +202,21 @@ long mbind(void *start, unsigned long size, int mode, const unsigned long *nodes
            unsigned flags)
 {
     pf_subpage_prepare(start, size, "mbind");
-    return syscall(SYS_mbind, start, size, (long)mode, nodes, max_node, (unsigned long)flags);
+    char *next = start, *end = next + pf_align_up(size, pf_os_base_page_size());
+    if (!is_kept_hugetlb(start, size))
+        return syscall(SYS_mbind, start, size, (long)mode, nodes, max_node, (unsigned long)flags);
+    pf_note(PF_NOTE_WARNING, "kept-mbind",
+            "the program keeps its heap, so hugetlb pages there stay on their nodes in spite of its mbind. "
+            "--source thp has no such limit");
+    long result = 0;
+    PF_EACH_PART (part, next, end) {
+        if (!pf_range_is_fragile(&part))
+            continue;
+        result |=
+            syscall(SYS_mbind, next, part.start - next, (long)mode, nodes, max_node, (unsigned long)flags);
+        next = pf_range_end(&part);
+    }
+    return result | syscall(SYS_mbind, next, end - next, (long)mode, nodes, max_node, (unsigned long)flags);
 }
 
 long set_mempolicy(int mode, const unsigned long *nodes, unsigned long max_node)

@@ -2,19 +2,17 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "os/own_thread.h"
 #include "os/process.h"
 #include "os/spare_stack.h"
 #include "os/vm.h"
 #include "pages/fallback.h"
 #include "pages/freeze.h"
+#include "pages/keep.h"
 #include "pages/swap.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
-
-/* More than our frames and libc's take, on either side of one of them. */
-#define STACK_MARGIN (64 * PF_KIB)
 
 bool pf_demote_needed(const void *start, size_t size)
 {
@@ -35,26 +33,22 @@ static bool overlaps(const struct pf_swap *swap, const char *start, const char *
     return false;
 }
 
-static void copy_resident(const struct pf_swap_item *item)
+/* No device can have pinned a page that is not there, unless another thread is just about to. */
+static bool is_kept(const struct pf_range *page)
 {
-    const struct pf_range *range = &item->range;
-    size_t page = range->backing.page_size;
-    for (size_t done = 0; done < range->size; done += page)
-        if (pf_vm_resident(range->start + done) != 0)
-            memcpy(item->copy + done, range->start + done, page);
-    if (range->region == PF_REGION_TEXT)
-        __builtin___clear_cache(item->copy, item->copy + range->size);
+    return page->region == PF_REGION_HEAP && pf_pages_heap_is_kept() &&
+           (pf_vm_resident(page->start) != 0 || pf_program_threads() != 1);
 }
 
+/* Our own threads count too, since they write to the heap under locks that are not held here. */
 static void exchange(void *planned)
 {
     struct pf_swap *swap = planned;
     bool threads = pf_os_live_threads() != 1;
     if (threads)
         pf_freeze(swap);
-    for (size_t i = 0; i < swap->count; i++)
-        copy_resident(&swap->items[i]);
-    pf_swap_commit(swap);
+    pf_swap_fill(swap, false);
+    pf_swap_commit(swap, false);
     if (threads)
         pf_thaw();
 }
@@ -65,7 +59,7 @@ static bool exchange_safely(struct pf_swap *swap)
     const char *frame = __builtin_frame_address(0), *storage = (const char *)&errno;
     if (overlaps(swap, storage, storage + 1))
         return false;
-    if (overlaps(swap, frame - STACK_MARGIN, frame + STACK_MARGIN))
+    if (overlaps(swap, frame - PF_STACK_MARGIN, frame + PF_STACK_MARGIN))
         return pf_on_spare_stack(exchange, swap);
     exchange(swap);
     return true;
@@ -79,7 +73,8 @@ void pf_demote(const char *start, size_t size, const char *call)
     pthread_sigmask(SIG_BLOCK, &all, &before);
     struct pf_swap swap;
     pf_registry_lock();
-    bool done = pf_swap_plan(&swap, start, start + size, true) == 0 && swap.count && exchange_safely(&swap);
+    bool done =
+        pf_swap_plan(&swap, start, start + size, is_kept) == 0 && swap.count && exchange_safely(&swap);
     pf_registry_unlock();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
@@ -97,12 +92,24 @@ void pf_demote(const char *start, size_t size, const char *call)
     errno = saved;
 }
 
-void pf_demote_own_stack(void)
+/* A stack that libc made may merely lie next to such pages. */
+static bool is_exposed(const char *frame)
+{
+    struct pf_range range;
+    return pf_demote_needed(frame - PF_STACK_MARGIN, 2 * PF_STACK_MARGIN) &&
+           pf_registry_find(frame, &range) && range.region != PF_REGION_STACK;
+}
+
+bool pf_demote_own_stack(void)
 {
     const char *frame = __builtin_frame_address(0);
-    struct pf_range range;
-    /* A stack that libc made may merely lie next to such pages. */
-    if (pf_demote_needed(frame - STACK_MARGIN, 2 * STACK_MARGIN) && pf_registry_find(frame, &range) &&
-        range.region != PF_REGION_STACK)
-        pf_demote(frame - STACK_MARGIN, 2 * STACK_MARGIN, "fork from a stack");
+    if (!is_exposed(frame))
+        return true;
+    pf_demote(frame - PF_STACK_MARGIN, 2 * PF_STACK_MARGIN, "fork from a stack");
+    return !is_exposed(frame);
+}
+
+void pf_demote_for_fork(void)
+{
+    pf_demote(NULL, UINTPTR_MAX, "fork, with threads and where ptrace is not allowed,");
 }

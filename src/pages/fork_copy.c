@@ -2,174 +2,203 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "os/file.h"
+#include "os/own_thread.h"
+#include "os/stop.h"
 #include "os/vm.h"
 #include "pages/demote.h"
 #include "pages/swap.h"
 
 #include <errno.h>
-#include <setjmp.h>
+#include <pthread.h>
 #include <signal.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-enum { PARENTS_END, CHILDS_END };
+/* glibc's other name for sigaction. The shim's interposer may take locks, which a stopped thread may hold. */
+int __sigaction(int signal, const struct sigaction *action, struct sigaction *previous);
 
-static struct {
-    bool active, copied;
+#define SIGNAL_STACK_SIZE (256 * PF_KIB)
+
+/* More than libc's record of a thread and our thread-local storage take, on either side of errno. */
+#define STORAGE_MARGIN (64 * PF_KIB)
+
+static struct fork_state {
+    bool active;
+    bool followed; /* by the helper that stops the other threads */
+    bool withheld; /* the copy is made, and the pages are marked not to be inherited */
+    bool torn;     /* other threads ran meanwhile */
     pid_t parent;
-    int channel[2];
+    struct pf_swap swap;
+    const char *exposed_frame; /* if the child needs its stack before a handler can run */
+    bool storage_is_exposed;
+    char *signal_stack;
+    stack_t programs_stack;
     sigset_t programs_mask;
     struct sigaction programs_action;
-    sigjmp_buf *volatile page_lost;
 } state;
 
-/* The answer is one byte, and then the page if that byte is 1. A NULL page ends the talk. */
-struct question {
-    const char *page;
-    size_t size;
-};
-
-static bool receive(int fd, void *buffer, size_t size)
+static void take_copy(void)
 {
-    for (char *next = buffer; size;) {
-        long got = syscall(SYS_read, fd, next, size);
-        if (got == 0 || (got < 0 && errno != EINTR))
-            return false;
-        next += got > 0 ? got : 0;
-        size -= got > 0 ? (size_t)got : 0;
-    }
-    return true;
+    state.withheld = false;
+    pf_swap_commit(&state.swap, true);
+    __sigaction(SIGSEGV, &state.programs_action, NULL);
 }
 
-static void answer_child(int fd)
-{
-    struct question question = {0};
-    while (receive(fd, &question, sizeof question) && question.page) {
-        char resident = pf_vm_resident(question.page) == 1;
-        if (pf_write_all(fd, &resident, 1) != 0 ||
-            (resident && pf_write_all(fd, question.page, question.size) != 0))
-            return;
-    }
-}
-
-static void fetch_from_parent(char *to, const char *page, size_t size)
-{
-    int fd = state.channel[CHILDS_END];
-    char resident = 0;
-    if (pf_write_all(fd, &(struct question){page, size}, sizeof(struct question)) != 0 ||
-        !receive(fd, &resident, 1) || (resident && !receive(fd, to, size)))
-        pf_die("the parent ended before its forked child had a copy of its hugetlb memory");
-}
-
-/* A page that is absent was never touched, or has been taken; only the parent knows which. */
-static void copy_page(char *to, const char *page, size_t size)
-{
-    sigjmp_buf lost;
-    if (sigsetjmp(lost, 0) == 0 && pf_vm_resident(page) == 1) {
-        state.page_lost = &lost;
-        memcpy(to, page, size);
-        state.page_lost = NULL;
-        return;
-    }
-    state.page_lost = NULL;
-    fetch_from_parent(to, page, size);
-}
-
-static void copy_all(void)
-{
-    state.copied = true;
-    pf_os_close(state.channel[PARENTS_END]);
-    struct pf_swap swap;
-    if (pf_swap_plan(&swap, NULL, (const char *)UINTPTR_MAX, false) == 0) {
-        for (struct pf_swap_item *item = swap.items; item < swap.items + swap.count; item++)
-            for (size_t done = 0, page = item->range.backing.page_size; done < item->range.size; done += page)
-                copy_page(item->copy + done, item->range.start + done, page);
-        pf_swap_commit(&swap);
-        pf_swap_end(&swap);
-    } else {
-        pf_note(
-            PF_NOTE_WARNING, "fork-memory",
-            "a forked child has no room to copy its hugetlb memory, and may get SIGBUS. Use --source thp");
-    }
-    pf_write_all(state.channel[CHILDS_END], &(struct question){0}, sizeof(struct question));
-    pf_os_close(state.channel[CHILDS_END]);
-}
-
-/* In the child, libc writes to the heap before any atfork handler runs: it resets the locks of open
- * streams. So the copy may have to start from here. */
-static void on_bus_error(int signal, siginfo_t *info, void *context)
+/* In the child, libc uses the heap before any atfork handler runs: it resets the locks of open streams. So
+ * the copy may have to be put in place from here. The parent comes here only if its threads are not stopped.
+ */
+static void on_fault(int signal, siginfo_t *info, void *context)
 {
     (void)context;
     int saved = errno;
-    bool sent = info->si_code <= 0, ours = !sent && getpid() != state.parent;
-    if (ours && state.page_lost)
-        siglongjmp(*state.page_lost, 1);
-    if (ours && !state.copied) {
-        copy_all();
+    if (getpid() != state.parent) {
+        take_copy();
+    } else if (pf_registry_held()) {
+        __sigaction(signal, &state.programs_action, NULL);
     } else {
-        sigaction(signal, &state.programs_action, NULL);
-        if (sent)
-            raise(signal);
+        pf_registry_lock(); /* waits until the program's action is back */
+        pf_registry_unlock();
     }
+    if (info->si_code <= 0)
+        raise(signal);
     errno = saved;
 }
 
-static size_t writable_fragile_bytes(void)
+static void advise_all(int advice)
 {
-    size_t bytes = 0;
+    for (size_t i = 0; i < state.swap.count; i++)
+        pf_vm_advise(state.swap.items[i].range.start, state.swap.items[i].range.size, advice);
+}
+
+static void withhold_pages(bool all_stopped)
+{
+    state.torn = !all_stopped;
+    pf_swap_fill(&state.swap, true);
+    struct sigaction ours = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
+    ours.sa_flags |= state.signal_stack ? SA_ONSTACK : 0;
+    __sigaction(SIGSEGV, &ours, &state.programs_action);
+    state.withheld = true;
+    advise_all(MADV_DONTFORK);
+}
+
+static void release_pages(void)
+{
+    advise_all(MADV_DOFORK);
+    state.withheld = false;
+    /* Another thread may have set an action of its own meanwhile. */
+    struct sigaction found;
+    if (__sigaction(SIGSEGV, NULL, &found) == 0 && found.sa_sigaction == on_fault)
+        __sigaction(SIGSEGV, &state.programs_action, NULL);
+}
+
+static bool use_signal_stack(void)
+{
+    stack_t ours = {.ss_sp = pf_vm_map_table(SIGNAL_STACK_SIZE), .ss_size = SIGNAL_STACK_SIZE};
+    if (ours.ss_sp && sigaltstack(&ours, &state.programs_stack) == 0)
+        state.signal_stack = ours.ss_sp;
+    else if (ours.ss_sp)
+        pf_vm_unmap(ours.ss_sp, SIGNAL_STACK_SIZE);
+    return state.signal_stack != NULL;
+}
+
+/* Then the thread was given a stack on memory that could not be replaced. */
+static bool storage_is_exposed(void)
+{
+    return pf_demote_needed(&errno, 1) || pf_demote_needed((void *)pthread_self(), 1);
+}
+
+static bool is_near(const struct pf_range *page, const char *address, size_t margin)
+{
+    return pf_range_end(page) > address - margin && page->start < address + margin;
+}
+
+/* Nobody writes to text. And no handler can supply what the kernel needs in order to call it. */
+static bool is_inherited(const struct pf_range *page)
+{
+    bool needed = (state.exposed_frame && is_near(page, state.exposed_frame, PF_STACK_MARGIN)) ||
+                  (state.storage_is_exposed && is_near(page, (const char *)&errno, STORAGE_MARGIN));
+    return page->region == PF_REGION_TEXT || needed;
+}
+
+static bool has_writable_hugetlb(void)
+{
+    if (!pf_registry_source_bytes(PF_SOURCE_HUGETLB))
+        return false;
     PF_EACH_RANGE (range) {
-        bytes += pf_range_is_fragile(&range) && range.region != PF_REGION_TEXT ? range.size : 0;
+        if (pf_range_is_fragile(&range) && range.region != PF_REGION_TEXT)
+            return true;
     }
-    return bytes;
+    return false;
+}
+
+static void plan_copy(void)
+{
+    state.storage_is_exposed = storage_is_exposed();
+    if (state.storage_is_exposed || state.exposed_frame)
+        pf_note(PF_NOTE_WARNING, "fork-stack",
+                "the program forked from a stack on hugetlb pages that must stay, so the child gets SIGBUS "
+                "unless the pool has spare pages. Use --source thp");
+    if (pf_swap_plan(&state.swap, NULL, (const char *)UINTPTR_MAX, is_inherited) != 0)
+        pf_note(
+            PF_NOTE_WARNING, "fork-memory",
+            "a forked child has no room to copy its hugetlb memory, and may get SIGBUS. Use --source thp");
+    else if (state.swap.bytes)
+        pf_note(PF_NOTE_INFO, "fork",
+                "fork gave the child its own copy of %s of hugetlb memory, on ordinary pages. posix_spawn, "
+                "system and --source thp need no copy",
+                pf_bytes_word(state.swap.bytes).text);
 }
 
 void pf_fork_copy_prepare(void)
 {
-    /* Both processes write to the stack before the child can copy it. */
-    pf_demote_own_stack();
-    size_t bytes = pf_registry_source_bytes(PF_SOURCE_HUGETLB) ? writable_fragile_bytes() : 0;
-    state.active = bytes && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, state.channel) == 0;
-    if (!state.active) {
-        if (bytes)
-            pf_demote(NULL, UINTPTR_MAX, "fork, with no free descriptor,");
+    state = (struct fork_state){0};
+    /* Both processes write to the stack before the child can take its copy. */
+    bool stack_is_exposed = !pf_demote_own_stack();
+    if (!has_writable_hugetlb())
         return;
+    bool alone = pf_program_threads() == 1;
+    state.followed = (!alone || stack_is_exposed) && pf_stop_others_at_fork(withhold_pages, release_pages);
+    if (!alone && !state.followed) {
+        pf_demote_for_fork();
+        if (!has_writable_hugetlb())
+            return;
     }
-    pf_note(
-        PF_NOTE_INFO, "fork",
-        "fork gave the child its own copy of %s of hugetlb memory, on ordinary pages. posix_spawn, system "
-        "and --source thp need no copy",
-        pf_bytes_word(bytes).text);
+    /* Only the helper can copy a stack as it is at the system call. */
+    if (stack_is_exposed && !(state.followed && use_signal_stack()))
+        state.exposed_frame = __builtin_frame_address(0);
+    state.active = true;
     state.parent = getpid();
-    state.copied = false;
-    sigset_t others;
-    sigfillset(&others);
-    sigdelset(&others, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &others, &state.programs_mask);
-    struct sigaction ours = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_NODEFER};
-    sigaction(SIGBUS, &ours, &state.programs_action);
+    plan_copy();
+    sigset_t fault;
+    sigemptyset(&fault);
+    sigaddset(&fault, SIGSEGV);
+    pthread_sigmask(SIG_UNBLOCK, &fault, &state.programs_mask);
+    if (!state.followed)
+        withhold_pages(alone);
 }
 
 static void finish(void)
 {
-    state.active = false;
-    /* Another thread may have set an action of its own meanwhile. */
-    struct sigaction found;
-    if (sigaction(SIGBUS, NULL, &found) == 0 && found.sa_sigaction == on_bus_error)
-        sigaction(SIGBUS, &state.programs_action, NULL);
+    pf_swap_end(&state.swap);
+    if (state.signal_stack) {
+        sigaltstack(&state.programs_stack, NULL);
+        pf_vm_unmap(state.signal_stack, SIGNAL_STACK_SIZE);
+    }
     pthread_sigmask(SIG_SETMASK, &state.programs_mask, NULL);
 }
 
-/* If fork failed or the child died, the channel is simply at its end. */
 void pf_fork_copy_parent(void)
 {
     if (!state.active)
         return;
-    pf_os_close(state.channel[CHILDS_END]);
-    answer_child(state.channel[PARENTS_END]);
-    pf_os_close(state.channel[PARENTS_END]);
+    if (state.followed)
+        pf_stop_end();
+    if (state.withheld)
+        release_pages();
+    if (state.torn)
+        pf_note(PF_NOTE_WARNING, "fork-threads",
+                "ptrace is not allowed here, so other threads ran on while fork copied hugetlb memory, and "
+                "the child may have only some of their last writes. Use --source thp");
     finish();
 }
 
@@ -177,7 +206,9 @@ void pf_fork_copy_child(void)
 {
     if (!state.active)
         return;
-    if (!state.copied)
-        copy_all();
+    if (state.withheld)
+        take_copy();
+    if (state.followed)
+        pf_stop_end();
     finish();
 }

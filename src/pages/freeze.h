@@ -1,12 +1,16 @@
-/* Makes other threads wait when they write to pages that are being copied, so that no write is lost.
+/* Keeps other threads from writing to pages that are being copied, so that no write is lost.
  *
- * Where it can, the kernel does that, through userfaultfd. Otherwise the pages are made read-only, and a
- * SIGSEGV handler waits. It stays after the thaw, since a fault may be delivered late. The first fault that
- * is not ours puts the program's own action back, and meets it when it repeats. */
+ * It takes the first of these that it is allowed:
+ * - userfaultfd in full, which holds only the writers, in system calls too;
+ * - stopping all other threads;
+ * - userfaultfd for user mode, under which a system call that writes there gets EFAULT;
+ * - read-only pages, and a SIGSEGV handler that waits. It stays after the thaw, since a fault may be
+ * delivered late, and passes the program's own faults on to the program's action. */
 #pragma once
 
 #include "pages/swap.h"
 
-/* The caller holds the registry's lock from one to the other, and commits the swap in between. */
+/* The caller holds the registry's lock and blocks signals from one to the other, and commits the swap in
+ * between. */
 void pf_freeze(const struct pf_swap *swap);
 void pf_thaw(void);

@@ -5,6 +5,7 @@
 #include "os/process.h"
 #include "os/vm.h"
 #include "pages/hugetlb.h"
+#include "pages/marks.h"
 #include "pages/placer.h"
 #include "pages/promotion.h"
 #include "pages/usage.h"
@@ -282,8 +283,10 @@ bool pf_pages_reset(char *start, size_t size)
     size_t base = pf_os_base_page_size();
     PF_EACH_PART (part, pf_align_up((uintptr_t)start, base),
                   (void *)pf_align_down((uintptr_t)start + size, base)) {
-        if (part.backing.source == PF_SOURCE_HUGETLB)
+        if (part.backing.source == PF_SOURCE_HUGETLB) {
+            pf_marks_reset(&part);
             continue;
+        }
         pf_vm_announce(part.start, part.size);
         /* At the limit on mappings, one protection for all joins some, which makes room. */
         if (!map_afresh(&part) &&

@@ -3,20 +3,37 @@
 #include "base/log.h"
 #include "os/smaps.h"
 #include "os/vm.h"
+#include "pages/marks.h"
 #include "pages/pages.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 
-static int add_item(struct pf_swap *swap, struct pf_range range, const char *start, const char *end)
+static bool make_room(struct pf_swap *swap)
 {
-    /* The program may mremap a mapping of its own, which works only while that is all of one kind. */
-    if (range.region != PF_REGION_MMAP) {
-        size_t page = range.backing.page_size;
-        uintptr_t last = pf_align_up(pf_min((uintptr_t)end, (uintptr_t)pf_range_end(&range)), page);
-        range.start = (char *)pf_align_down(pf_max((uintptr_t)start, (uintptr_t)range.start), page);
-        range.size = last - (uintptr_t)range.start;
+    if (swap->count < swap->capacity)
+        return true;
+    size_t capacity = 2 * swap->capacity + 32;
+    struct pf_swap_item *larger = pf_vm_map_table(capacity * sizeof *larger);
+    if (!larger)
+        return false;
+    if (swap->items) {
+        memcpy(larger, swap->items, swap->count * sizeof *larger);
+        pf_vm_unmap(swap->items, swap->capacity * sizeof *larger);
     }
+    swap->items = larger;
+    swap->capacity = capacity;
+    return true;
+}
+
+static int add_item(struct pf_swap *swap, const char *start, const char *end)
+{
+    struct pf_range range;
+    if (!pf_registry_next_part(start, end, &range))
+        return 0;
+    if (!make_room(swap))
+        return -ENOMEM;
     struct pf_ladder ladder;
     size_t wanted = pf_min(range.backing.page_size, pf_page_sizes()->pmd);
     pf_ladder_for(&(struct pf_page_wish){wanted, PF_SOURCE_THP}, &ladder);
@@ -28,6 +45,29 @@ static int add_item(struct pf_swap *swap, struct pf_range range, const char *sta
     swap->items[swap->count++] = item;
     swap->bytes += range.size;
     return 0;
+}
+
+static int add_range(struct pf_swap *swap, const struct pf_range *range, const char *start, const char *end,
+                     pf_swap_filter *stays)
+{
+    /* The program may mremap a mapping of its own, which works only while that is all of one kind. */
+    if (range->region == PF_REGION_MMAP) {
+        start = range->start;
+        end = pf_range_end(range);
+    }
+    struct pf_range page = *range;
+    page.size = range->backing.page_size;
+    page.start = (char *)pf_align_down(pf_max((uintptr_t)start, (uintptr_t)range->start), page.size);
+    const char *first = page.start;
+    for (; page.start < end && page.start < pf_range_end(range); page.start += page.size) {
+        if (!stays(&page))
+            continue;
+        int error = pf_page_sizes()->sliced ? -EBUSY : add_item(swap, first, page.start);
+        if (error)
+            return error;
+        first = pf_range_end(&page);
+    }
+    return add_item(swap, first, page.start);
 }
 
 struct audit {
@@ -59,7 +99,7 @@ static void forget_lost_ranges(const char *end)
     pf_os_each_mapping(audit_mapping, &(struct audit){.end = (uintptr_t)end});
 }
 
-int pf_swap_plan(struct pf_swap *swap, const char *start, const char *end, bool with_text)
+int pf_swap_plan(struct pf_swap *swap, const char *start, const char *end, pf_swap_filter *stays)
 {
     /* A slice takes base pages only once all its hugetlb pages have gone. */
     if (pf_page_sizes()->sliced) {
@@ -67,22 +107,36 @@ int pf_swap_plan(struct pf_swap *swap, const char *start, const char *end, bool 
         end = (const char *)UINTPTR_MAX;
     }
     forget_lost_ranges(end);
-    *swap = (struct pf_swap){.capacity = pf_registry_count() + 1};
-    swap->items = pf_vm_map_table(swap->capacity * sizeof *swap->items);
-    if (!swap->items)
-        return -ENOMEM;
+    *swap = (struct pf_swap){0};
     int error = 0;
     struct pf_range range;
     for (const char *at = start; !error && pf_registry_next(at, &range) && range.start < end;
          at = pf_range_end(&range))
-        if (pf_range_is_fragile(&range) && (with_text || range.region != PF_REGION_TEXT))
-            error = add_item(swap, range, start, end);
+        if (pf_range_is_fragile(&range))
+            error = add_range(swap, &range, start, end, stays);
     if (error)
         pf_swap_end(swap);
     return error;
 }
 
-void pf_swap_commit(struct pf_swap *swap)
+void pf_swap_fill(const struct pf_swap *swap, bool for_child)
+{
+    for (size_t i = 0; i < swap->count; i++) {
+        const struct pf_range *range = &swap->items[i].range;
+        char *copy = swap->items[i].copy;
+        size_t page = range->backing.page_size;
+        pf_marks_lift(range);
+        for (size_t done = 0; done < range->size; done += page)
+            if (pf_vm_resident(range->start + done) != 0 &&
+                !(for_child && pf_marks_hide(range->start + done, page)))
+                memcpy(copy + done, range->start + done, page);
+        pf_marks_restore(range);
+        if (range->region == PF_REGION_TEXT)
+            __builtin___clear_cache(copy, copy + range->size);
+    }
+}
+
+void pf_swap_commit(struct pf_swap *swap, bool in_child)
 {
     struct pf_swap_item *end = swap->items + swap->count;
     for (struct pf_swap_item *item = swap->items; item < end && pf_page_sizes()->sliced; item++)
@@ -93,6 +147,10 @@ void pf_swap_commit(struct pf_swap *swap)
         if (pf_vm_replace(item->copy, range->start, range->size) != 0)
             pf_die("the kernel would not put ordinary pages in place of hugetlb ones. Use --source thp");
         item->copy = NULL;
+    }
+    /* Only now may a table grow, since it could have been put where pages were missing. */
+    for (struct pf_swap_item *item = swap->items; item < end; item++) {
+        struct pf_range *range = &item->range;
         pf_registry_remove(range->start, range->size);
         range->size -= range->slack;
         if (range->slack)
@@ -100,6 +158,7 @@ void pf_swap_commit(struct pf_swap *swap)
         range->slack = 0;
         range->backing = item->ordinary;
         pf_registry_add(range);
+        pf_marks_pass_on(range, in_child);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Exchanges private hugetlb pages for ordinary memory at the same addresses, in three steps: plan, fill
- * each copy, commit. The caller holds the registry's lock throughout. */
+/* Exchanges private hugetlb pages for ordinary memory at the same addresses, in three steps: plan, fill,
+ * commit. The caller holds the registry's lock throughout. */
 #pragma once
 
 #include "pages/registry.h"
@@ -13,12 +13,18 @@ struct pf_swap {
     } * items;
 };
 
-/* Plans for the pages that overlap the addresses, and any that cannot be left behind. Text is left out
- * unless `with_text`. Returns 0 or -ENOMEM. */
-int pf_swap_plan(struct pf_swap *swap, const char *start, const char *end, bool with_text);
+/* Whether one huge page is to be left out. */
+typedef bool pf_swap_filter(const struct pf_range *page);
+
+/* Plans for the pages that overlap the addresses, and any that cannot be left behind. Returns 0, -ENOMEM, or
+ * -EBUSY if one of the latter is to stay. */
+int pf_swap_plan(struct pf_swap *swap, const char *start, const char *end, pf_swap_filter *stays);
+
+/* Fills the copies. Nobody may write to the pages meanwhile. */
+void pf_swap_fill(const struct pf_swap *swap, bool for_child);
 
 /* Puts the copies in place, and updates the registry. */
-void pf_swap_commit(struct pf_swap *swap);
+void pf_swap_commit(struct pf_swap *swap, bool in_child);
 
 /* Ends a swap. It drops the copies if they were not committed. */
 void pf_swap_end(struct pf_swap *swap);

@@ -3,12 +3,26 @@
 # shellcheck source=tests/memory/guest.sh
 . "$PF_TESTS/memory/guest.sh"
 
-pool_mib 64
-for case in coroutine_forks coroutine_protects writer_blocks_signals writer_in_coroutine keeps_action \
-    no_descriptors protects_by_key stranger_stays_shared; do
-    ok as_user "$PF_CLI" run --counters off --source hugetlb --regions heap,mmap "$PF_BIN/hazards_exchanges" $case
+# passes CASE OPTION...: as a user, first plain and then on hugetlb.
+passes() {
+    name=$1
+    shift
+    ok as_user "$PF_BIN/hazards_exchanges" "$name"
+    ok as_user "$PF_CLI" run --counters off --source hugetlb "$@" "$PF_BIN/hazards_exchanges" "$name"
     on_hugetlb $huge
+}
+
+pool_mib 64
+for case in coroutine_forks coroutine_protects writer_blocks_signals writer_in_coroutine writer_in_kernel \
+    keeps_action no_descriptors no_ptrace faults_of_its_own protects_by_key stranger_stays_shared; do
+    passes $case --regions heap,mmap
 done
+
+# No page of a kept heap is replaced. The reserve leaves none spare.
+for case in pinned_forks pinned_advice pinned_protection; do
+    passes $case --keep-heap --reserve 64M
+done
+passes pinned_stack --keep-heap
 pool_is_whole $huge
 
 # Where the kernel does not overcommit, an unlimited stack must not be charged to each process.

@@ -6,11 +6,14 @@
 #include <errno.h>
 #include <linux/mempolicy.h>
 #include <pthread.h>
+#include <pwd.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 static char bss_array[8 * MIB];
@@ -63,12 +66,15 @@ static void read_into(void)
 
 static unsigned rest_us; /* between rounds of counting */
 
+static volatile unsigned long *rounds_done; /* on ordinary memory */
+
 /* Counts in every huge page of a block, and would see a lost write. */
 static void *keep_counting(void *block)
 {
     for (unsigned long round = 0; !stop; round++) {
         for (size_t at = 8; at < size; at += MIB)
             REQUIRE((*(volatile unsigned long *)((char *)block + at))++ == round);
+        *rounds_done = round + 1;
         if (rest_us)
             usleep(rest_us);
     }
@@ -78,6 +84,8 @@ static void *keep_counting(void *block)
 static pthread_t start_counting(char *block)
 {
     pthread_t thread;
+    rounds_done = mmap(NULL, base_page(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(rounds_done != MAP_FAILED);
     for (size_t at = 8; at < size; at += MIB)
         memset(block + at, 0, sizeof(unsigned long));
     REQUIRE(pthread_create(&thread, NULL, keep_counting, block) == 0);
@@ -90,6 +98,17 @@ static void stop_counting(pthread_t thread)
     pthread_join(thread, NULL);
 }
 
+/* At any one moment, the first few counters are one ahead of the finished rounds, and the rest are level. */
+static void check_counters(const char *block)
+{
+    unsigned long most = *rounds_done + 1;
+    for (size_t at = 8; at < size; at += MIB) {
+        unsigned long counter = *(const unsigned long *)(block + at);
+        REQUIRE(counter >= *rounds_done && counter <= most);
+        most = counter;
+    }
+}
+
 static void fork_once(char *block, unsigned seed)
 {
     int parent_wrote[2];
@@ -99,6 +118,8 @@ static void fork_once(char *block, unsigned seed)
     pid_t child = fork();
     if (child == 0) {
         REQUIRE(read(parent_wrote[0], &token, 1) == 1);
+        if (rounds_done)
+            check_counters(block);
         check(block, size, seed);
         check(bss_array, sizeof bss_array, seed);
         fill(block, size, 100);
@@ -142,6 +163,106 @@ static void forks_with_threads(void)
         fork_once(block, seed);
     stop_counting(thread);
     fclose(stream);
+    figure("hugetlb_mib_after", view_range(block, size).hugetlb / MIB);
+}
+
+/* No process may trace one that is not dumpable, without a privilege. */
+static void forks_untraceable(void)
+{
+    REQUIRE(prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0);
+    forks_with_threads();
+}
+
+static int wake_up[2];
+
+/* The kernel writes to the block. */
+static void *keep_reading(void *block)
+{
+    int ends[2];
+    REQUIRE(pipe(ends) == 0);
+    for (unsigned long round = 0, *word = (unsigned long *)block + 2; !stop; round++) {
+        REQUIRE(write(ends[1], &round, sizeof round) == sizeof round);
+        REQUIRE(read(ends[0], word, sizeof round) == sizeof round && *word == round);
+        usleep(rest_us);
+    }
+    return NULL;
+}
+
+/* fork takes a lock of the name service's, which lies on the heap. */
+static void *look_up(void *unused)
+{
+    char text[1024];
+    struct passwd entry, *found;
+    getpwuid_r(0, &entry, text, sizeof text, &found);
+    return unused;
+}
+
+static void *keep_starting_threads(void *unused)
+{
+    for (pthread_t thread; !stop; usleep(rest_us))
+        REQUIRE(pthread_create(&thread, NULL, look_up, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    return unused;
+}
+
+static void *sleep_in_read(void *block)
+{
+    REQUIRE(read(wake_up[0], (char *)block + 32, 1) == 1);
+    return NULL;
+}
+
+static void *sleep_in_epoll(void *unused)
+{
+    struct epoll_event event = {.events = EPOLLIN};
+    int poller = epoll_create1(0), ready;
+    REQUIRE(epoll_ctl(poller, EPOLL_CTL_ADD, wake_up[0], &event) == 0);
+    ready = epoll_wait(poller, &event, 1, -1);
+#ifdef __aarch64__
+    while (ready < 0 && errno == EINTR)
+        ready = epoll_wait(poller, &event, 1, -1);
+#endif
+    REQUIRE(ready == 1);
+    return unused;
+}
+
+/* Such a thread cannot be stopped until its child ends. */
+static void *sleep_in_vfork(void *unused)
+{
+    static char token;
+    /* NOLINTBEGIN(clang-analyzer-*fork) */
+    pid_t child = vfork();
+    if (child == 0)
+        _exit(read(wake_up[0], &token, 1) != 1);
+    /* NOLINTEND(clang-analyzer-*fork) */
+    REQUIRE(status_of(child) == 0);
+    return unused;
+}
+
+static void forks_beside_calls(void)
+{
+    void *(*const routines[])(void *) = {keep_reading, keep_starting_threads, sleep_in_read, sleep_in_epoll,
+                                         sleep_in_vfork};
+    enum { COUNT = sizeof routines / sizeof *routines };
+    pthread_t threads[COUNT];
+    char *block = aligned_block(2);
+    REQUIRE(pipe(wake_up) == 0);
+    rest_us = 2000;
+    pthread_t counter = start_counting(block);
+    for (int i = 0; i < COUNT; i++)
+        REQUIRE(pthread_create(&threads[i], NULL, routines[i], block) == 0);
+    for (int i = 0; i < 3; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            check_counters(block);
+            _exit(0);
+        }
+        REQUIRE(status_of(child) == 0);
+    }
+    stop_counting(counter);
+    REQUIRE(write(wake_up[1], "123", 3) == 3);
+    for (int i = 0; i < COUNT; i++)
+        pthread_join(threads[i], NULL);
+    REQUIRE(waitpid(-1, NULL, WNOHANG | __WALL) == -1 && errno == ECHILD);
+    show_view(view_range(block, size));
 }
 
 static char *map_hugetlb(void)
@@ -309,20 +430,11 @@ static void first_touch(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(many_blocks),
-                                             CASE(raw_hugetlb),
-                                             CASE(raw_fork),
-                                             CASE(own_stack),
-                                             CASE(twelve_blocks),
-                                             CASE(read_into),
-                                             CASE(forks),
-                                             CASE(forks_with_threads),
-                                             CASE(discards),
-                                             CASE(protects),
-                                             CASE(keeps_from_child),
-                                             CASE(binds_later),
-                                             CASE(first_touch),
-                                             {0}};
+    static const struct test_case cases[] = {
+        CASE(many_blocks),       CASE(raw_hugetlb),        CASE(raw_fork),    CASE(own_stack),
+        CASE(twelve_blocks),     CASE(read_into),          CASE(forks),       CASE(forks_with_threads),
+        CASE(forks_untraceable), CASE(forks_beside_calls), CASE(discards),    CASE(protects),
+        CASE(keeps_from_child),  CASE(binds_later),        CASE(first_touch), {0}};
     if (argc > 2)
         size = strtoul(argv[2], NULL, 10) * MIB;
     return run_case(cases, argc, argv);

@@ -17,9 +17,20 @@ fit "$@" --reserve 160M "$hazards" forks
 on_hugetlb $huge
 is "$(figure hugetlb_mib_after)" -ge 32 "MiB that the parent keeps on hugetlb"
 has r.json 'fork gave the child its own copy'
-fit "$@" --reserve 160M "$hazards" forks_with_threads
+
+# With threads, the child must see one moment. Yama is as on Ubuntu.
+echo 1 >/proc/sys/kernel/yama/ptrace_scope
+ok as_user "$hazards" forks_with_threads 8
+ok as_user "$PF_CLI" run --counters off "$@" --reserve 160M "$hazards" forks_with_threads
 on_hugetlb $huge
 is "$(figure stream_page_kib)" -eq "$(kib $huge)" "KiB in the stream's page"
+is "$(figure hugetlb_mib_after)" -ge 32 "MiB that the parent keeps on hugetlb"
+ok as_user "$hazards" forks_beside_calls 8
+ok as_user "$PF_CLI" run --counters off "$@" --reserve 160M "$hazards" forks_beside_calls 8
+on_hugetlb $huge
+lacks err ptrace
+ok as_user "$PF_CLI" run --counters off "$@" --reserve 160M "$hazards" forks_untraceable 8
+has err 'where ptrace is not allowed'
 pool_is_whole $huge
 
 fit "$@" "$hazards" discards
