@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "os/file.h"
 #include "os/own_thread.h"
 #include "os/process.h"
 #include "os/spare_stack.h"
@@ -111,5 +112,8 @@ bool pf_demote_own_stack(void)
 
 void pf_demote_for_fork(void)
 {
+    char pinned[32];
+    if (pf_os_read_field("/proc/thread-self/status", "VmPin", pinned, sizeof pinned) == 0 && *pinned != '0')
+        return;
     pf_demote(NULL, UINTPTR_MAX, "fork, with threads and where ptrace is not allowed,");
 }

@@ -19,5 +19,6 @@ void pf_demote(const char *start, size_t size, const char *call);
  * if the frame is still on such pages. */
 bool pf_demote_own_stack(void);
 
-/* The same for all pages, before a fork beside threads that cannot be stopped. */
+/* The same for all pages, before a fork beside threads that cannot be stopped. It does nothing if a device
+ * has pinned any page. */
 void pf_demote_for_fork(void);

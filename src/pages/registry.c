@@ -55,7 +55,7 @@ void pf_registry_lock(void)
 {
     static atomic_uint last_name;
     while (!own_name)
-        own_name = last_name += 2;
+        own_name = atomic_fetch_add(&last_name, 2);
     if (pf_registry_held())
         retaken++;
     else if (!change_lock(0, own_name))

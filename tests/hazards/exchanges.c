@@ -185,15 +185,28 @@ static void pass_fault_on(int signal, siginfo_t *info, void *context)
         earlier_action.sa_handler(signal);
 }
 
+/* As if a fault from the wait were delivered only now. */
+static void *fault_late(void *address)
+{
+    siginfo_t info = {.si_signo = SIGSEGV, .si_code = SEGV_ACCERR};
+    info.si_addr = address;
+    REQUIRE(syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), SIGSEGV, &info) == 0);
+    return NULL;
+}
+
 /* Only a signal handler can make the writer wait. The program's own faults come as each wait ends, and must
  * reach its handlers, of which the second calls the one that it found. The writer's must not. */
 static void faults_of_its_own(void)
 {
+    bool waits = view_range(block, SIZE).hugetlb != 0;
+    pthread_t late;
     forbid_ptrace();
     forbid_descriptors();
     signal(SIGSEGV, on_fault);
     protect_beside(count_plainly);
     REQUIRE(write_faults(block));
+    if (waits)
+        REQUIRE(pthread_create(&late, NULL, fault_late, block + MIB) == 0 && pthread_join(late, NULL) == 0);
     struct sigaction second = {.sa_sigaction = pass_fault_on, .sa_flags = SA_SIGINFO};
     REQUIRE(sigaction(SIGSEGV, &second, &earlier_action) == 0 && write_faults(block));
     REQUIRE((block = aligned_alloc(base_page(), SIZE)) != NULL);
@@ -270,6 +283,15 @@ static void *sleep_for_good(void *unused)
     return unused;
 }
 
+static void pinned_forks_untraceable(void)
+{
+    pin(block + SIZE - MIB, MIB);
+    REQUIRE(pthread_create(&(pthread_t){0}, NULL, sleep_for_good, NULL) == 0);
+    forbid_ptrace();
+    fork_and_check();
+    check_pinned(block + SIZE - 1);
+}
+
 static void pinned_forks(void)
 {
     char *buffer = block + SIZE - 2 * MIB;
@@ -279,9 +301,6 @@ static void pinned_forks(void)
     coroutine_forks();
     check_pinned(buffer + MIB + 1);
     REQUIRE(pthread_create(&(pthread_t){0}, NULL, sleep_for_good, NULL) == 0);
-    fork_and_check();
-    check_pinned(buffer + 1);
-    forbid_ptrace();
     fork_and_check();
     check_pinned(buffer + 1);
 }
@@ -355,14 +374,23 @@ static void pinned_stack(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(coroutine_forks),       CASE(coroutine_protects),
-                                             CASE(writer_blocks_signals), CASE(writer_in_coroutine),
-                                             CASE(keeps_action),          CASE(no_descriptors),
-                                             CASE(protects_by_key),       CASE(stranger_stays_shared),
-                                             CASE(writer_in_kernel),      CASE(no_ptrace),
-                                             CASE(faults_of_its_own),     CASE(pinned_forks),
-                                             CASE(pinned_advice),         CASE(pinned_protection),
-                                             CASE(pinned_stack),          {0}};
+    static const struct test_case cases[] = {CASE(coroutine_forks),
+                                             CASE(coroutine_protects),
+                                             CASE(writer_blocks_signals),
+                                             CASE(writer_in_coroutine),
+                                             CASE(keeps_action),
+                                             CASE(no_descriptors),
+                                             CASE(protects_by_key),
+                                             CASE(stranger_stays_shared),
+                                             CASE(writer_in_kernel),
+                                             CASE(no_ptrace),
+                                             CASE(faults_of_its_own),
+                                             CASE(pinned_forks),
+                                             CASE(pinned_forks_untraceable),
+                                             CASE(pinned_advice),
+                                             CASE(pinned_protection),
+                                             CASE(pinned_stack),
+                                             {0}};
     REQUIRE((block = aligned_alloc(base_page(), SIZE)) != NULL);
     fill(block, SIZE, 1);
     show_view(view_range(block, SIZE));

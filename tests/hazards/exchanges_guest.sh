@@ -23,6 +23,9 @@ for case in pinned_forks pinned_advice pinned_protection; do
     passes $case --keep-heap --reserve 64M
 done
 passes pinned_stack --keep-heap
+# Nor does fork replace pinned pages of any other heap.
+passes pinned_forks_untraceable --reserve 64M
+has err 'other threads ran on'
 pool_is_whole $huge
 
 # Where the kernel does not overcommit, an unlimited stack must not be charged to each process.
