@@ -91,7 +91,10 @@ foreach(name conflict churn small remote threads realloc chase)
   add_benchmark(alloc-${name} alloc_${name}.c)
 endforeach()
 
-foreach(name blocks threads)
+add_benchmark(fill-arrays fill.c)
+add_benchmark(pool-workers pool_workers.c)
+
+foreach(name blocks threads sparse fragments)
   foreach(scale 1 10)
     add_benchmark(scale-${name}-${scale}x scale_${name}.c)
     target_compile_definitions(scale-${name}-${scale}x PRIVATE SCALE=${scale})

@@ -4,6 +4,7 @@
 #include "os/memlock.h"
 #include "os/process.h"
 #include "os/vm.h"
+#include "pages/keep.h"
 #include "pages/pages.h"
 #include "pages/promotion.h"
 
@@ -61,6 +62,9 @@ static bool adopt(struct pf_arena *arena, char *start, size_t size)
         frame->uses = (struct pf_frame_uses){0};
         frame->idle_since_ms = now;
         frame->arena = arena;
+        /* A program that keeps its heap expects no fault when it reuses memory. */
+        if (pf_pages_heap_is_kept())
+            pf_map_set_unit(at, NULL);
     }
     arena->mapped += size;
     pf_extents_add(&arena->extents, pf_extents_describe(&arena->extents, arena, start, size));

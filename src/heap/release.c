@@ -98,7 +98,9 @@ static void age(void)
     uint64_t now = aged_ms = pf_os_now_ms();
     struct pf_spans_totals totals = pf_spans_totals();
     size_t spare = spare_for(&totals);
-    if (now - reclaimed_ms >= PF_HEAP_DELAY_MS && !only_announced()) {
+    /* The worker takes no signal, so it must not write to hugetlb pages, which may be frozen. */
+    bool may_write = !pf_in_worker() || !pf_registry_source_bytes(PF_SOURCE_HUGETLB);
+    if (now - reclaimed_ms >= PF_HEAP_DELAY_MS && may_write && !only_announced()) {
         reclaimed_ms = now;
         if (pf_spans_may_purge() && pf_sparse_unused_bytes() > spare / 2)
             pf_sparse_purge(SIZE_MAX);

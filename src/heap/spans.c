@@ -262,7 +262,7 @@ static bool undo_alterations(char *start, char *end)
             }
         }
     }
-    if (!any || pf_pages_heap_is_kept() || pf_pages_reset(start, (size_t)(end - start)))
+    if (!any || pf_pages_reset(start, (size_t)(end - start)))
         return true;
     pf_heap_mark_altered(start, (size_t)(end - start));
     return false;

@@ -1,6 +1,7 @@
 #include "os/stop.h"
 
 #include "base/text.h"
+#include "os/clone.h"
 #include "os/file.h"
 #include "os/process.h"
 #include "os/tracee.h"
@@ -260,7 +261,8 @@ static bool begin(void (*before)(bool), void (*after)(void))
     state.has_leave = false;
     state.before = before;
     state.after = after;
-    if (!has_one_pid_namespace() || !(state.stack = pf_vm_map_table(STACK_SIZE)))
+    state.helper = 0;
+    if (pf_clone_is_forbidden() || !has_one_pid_namespace() || !(state.stack = pf_vm_map_table(STACK_SIZE)))
         return false;
     if (start_helper()) {
         while (wait_while(STARTING) == NEEDS_LEAVE) {

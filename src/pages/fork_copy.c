@@ -2,9 +2,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "os/own_thread.h"
 #include "os/stop.h"
 #include "os/vm.h"
+#include "os/worker.h"
 #include "pages/demote.h"
 #include "pages/swap.h"
 

@@ -5,6 +5,7 @@
 #include "os/process.h"
 #include "os/vm.h"
 #include "pages/hugetlb.h"
+#include "pages/keep.h"
 #include "pages/marks.h"
 #include "pages/placer.h"
 #include "pages/promotion.h"
@@ -285,6 +286,11 @@ bool pf_pages_reset(char *start, size_t size)
                   (void *)pf_align_down((uintptr_t)start + size, base)) {
         if (part.backing.source == PF_SOURCE_HUGETLB) {
             pf_marks_reset(&part);
+            continue;
+        }
+        if (pf_pages_heap_is_kept()) {
+            if (pf_vm_protect(part.start, part.size, PROT_READ | PROT_WRITE) != 0)
+                return false;
             continue;
         }
         pf_vm_announce(part.start, part.size);

@@ -73,7 +73,8 @@ bool pf_pages_discard(char *start, size_t size);
 void pf_pages_rejoin(char *start, size_t size);
 
 /* Puts fresh pages behind a registered range, without the protection and advice that the program gave it.
- * Returns false if the kernel refused, and then the range is unfit for use. The caller holds no lock. */
+ * A kept heap only loses the protection. Returns false if the kernel refused, and then the range is unfit for
+ * use. The caller holds no lock. */
 bool pf_pages_reset(char *start, size_t size);
 
 /* Moves registered pages without copying, and leaves `from` empty. Returns false if it could not, and then

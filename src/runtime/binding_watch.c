@@ -38,6 +38,7 @@ static struct {
         struct pf_run_queue_time time;
     } samples[SAMPLED_THREADS];
     uint64_t yield_until_ns, yield_ns, pinned_ns;
+    atomic_uint_least64_t watched_ns, free_ns;
 } watch;
 
 /* Each return from serial work costs system calls, so the patience doubles with each. */
@@ -100,8 +101,6 @@ static void watch_waiting(uint64_t now)
         watch.yield_ns = is_relapse ? pf_min(2 * watch.yield_ns, LONGEST_YIELD) : FIRST_YIELD;
         watch.yield_until_ns = now + watch.yield_ns;
         pf_pins_yield(watch.yielding = true);
-        pf_note(PF_NOTE_INFO, "bind-yield",
-                "other work wanted the team's CPUs, so its threads moved freely for as long as that lasted");
     } else if (watch.yielding && !watch.crowded_looks && now >= watch.yield_until_ns) {
         pf_pins_yield(watch.yielding = false);
         watch.pinned_ns = now;
@@ -125,6 +124,8 @@ static uint64_t look(void)
     } else if (watch.yielding) {
         pf_pins_yield(watch.yielding = false);
     }
+    watch.watched_ns += now - watch.looked_ns;
+    watch.free_ns += watch.yielding ? now - watch.looked_ns : 0;
     watch.looked_ns = now;
     return watch.period = pf_min(watch.period + watch.period / 8, LONGEST_PERIOD);
 }
@@ -145,7 +146,15 @@ const char *pf_binding_watch_end(void)
     watch.ended = true;
     watch.first_tid = 0;
     pf_pins_relax(0);
-    return watch.yielding ? "other work wanted the same CPUs" : NULL;
+    if (watch.free_ns)
+        pf_note(PF_NOTE_INFO, "bind-yield",
+                "other work wanted the team's CPUs, so its threads were free to move for %u%% of the time",
+                (unsigned)(100 * watch.free_ns / watch.watched_ns));
+    if (watch.yielding && watch.free_ns > pf_max(watch.watched_ns / 2, 1000 * PF_MS))
+        return "other work wanted the same CPUs";
+    if (watch.yielding)
+        pf_pins_yield(false);
+    return NULL;
 }
 
 void pf_binding_watch_after_fork(void)

@@ -23,6 +23,6 @@ static inline void pf_region_clock_set(bool in_region)
 /* For a thread that has just been given fewer CPUs than the job has. */
 void pf_binding_watch_start(bool is_first_thread);
 
-/* For the report: puts the first thread back, and returns why the team is free now, or NULL. */
+/* For the report: returns why the team has mostly been free; or else NULL, and puts it back in its places. */
 const char *pf_binding_watch_end(void);
 void pf_binding_watch_after_fork(void);

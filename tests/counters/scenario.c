@@ -15,7 +15,7 @@
 
 #define CHECK(condition) ((condition) ? (void)0 : (fprintf(stderr, "not so: %s\n", #condition), exit(1)))
 
-enum { THREADS = 4, MAX_FD = 1024 };
+enum { THREADS = 4, MAX_FD = 1100 };
 
 static pthread_barrier_t barrier;
 

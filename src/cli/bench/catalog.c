@@ -43,10 +43,16 @@ const struct pf_benchmark pf_benchmarks[PF_BENCHMARK_COUNT] = {
     {"alloc-threads", PF_TRAIT_SMALL_OBJECTS, "short-lived threads that inherit each other's objects"},
     {"alloc-realloc", 0, "buffers that grow by realloc"},
     {"alloc-chase", PF_TRAIT_SMALL_OBJECTS, "a walk through small nodes in random order"},
+    {"fill-arrays", 0, "first touches of new arrays: in order, with zeroes, and at random"},
+    {"pool-workers", 0, "a worker for each CPU, each with regions and serial work"},
     {"scale-blocks-1x", 0, "a fixed job with 200,000 live blocks"},
     {"scale-blocks-10x", 0, "the same with ten times as many"},
     {"scale-threads-1x", 0, "a fixed job with 100 live threads"},
     {"scale-threads-10x", 0, "the same with ten times as many"},
+    {"scale-sparse-1x", 0, "a fixed job that uses 2% of 300 MiB"},
+    {"scale-sparse-10x", 0, "the same with ten times as much"},
+    {"scale-fragments-1x", 0, "a fixed job whose phases of 50 MiB each leave 2% behind"},
+    {"scale-fragments-10x", 0, "the same with ten times as much"},
 };
 
 static bool has_word(const char *name, struct pf_slice wanted)

@@ -18,7 +18,7 @@ struct pf_benchmark {
     const char *summary;
 };
 
-enum { PF_BENCHMARK_COUNT = 36 };
+enum { PF_BENCHMARK_COUNT = 42 };
 
 extern const struct pf_benchmark pf_benchmarks[PF_BENCHMARK_COUNT];
 
