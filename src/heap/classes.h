@@ -12,9 +12,8 @@
 
 enum {
     PF_SMALL_MAX = 49152 + 64,
-    PF_ALIGNED_MAX = 8192,
     PF_FIRST_ALIGNED_CLASS = 134,
-    PF_CLASSES = PF_FIRST_ALIGNED_CLASS + 7, /* class 0 has no blocks */
+    PF_CLASSES = PF_FIRST_ALIGNED_CLASS + 6, /* class 0 has no blocks */
 };
 
 extern __attribute__((visibility("hidden"))) const uint32_t pf_class_sizes[PF_CLASSES];
