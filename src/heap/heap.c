@@ -7,6 +7,7 @@
 #include "heap/release.h"
 #include "heap/roster.h"
 #include "heap/sparse.h"
+#include "os/vm.h"
 #include "pages/huge_table.h"
 
 #include <errno.h>
@@ -71,8 +72,12 @@ static struct pf_span *span_of(const void *block)
 
 bool pf_heap_free(void *block)
 {
-    if (!pf_heap_owns(block))
+    if (!pf_heap_owns(block)) {
+        /* The heap may have unmapped it since it was first freed. */
+        if (pf_map_leaf(block) && pf_map_frame(block)->idle_since_ms && pf_vm_resident(block) < 0)
+            bad_block(block);
         return false;
+    }
     struct pf_span *span = span_of(block);
     pf_cache_enter();
     if (span->state == PF_SPAN_LARGE)

@@ -29,6 +29,7 @@ static struct pf_heap_settings settings;
 /* Guards the changes of stage, and the opening of arenas. */
 static struct pf_lock stage_lock;
 static _Atomic enum { UNBORN, SMALL, GROWN } stage;
+static atomic_uint keep_requests;
 static bool one_arena; /* fixed once GROWN */
 
 void pf_heap_setup(const struct pf_heap_settings *new_settings)
@@ -39,10 +40,9 @@ void pf_heap_setup(const struct pf_heap_settings *new_settings)
 
 void pf_heap_keep(enum pf_keep_request request, bool on)
 {
-    static unsigned requests;
     pf_heap_lock(&stage_lock);
-    requests = on ? requests | request : requests & ~request;
-    pf_pages_keep_heap(requests);
+    keep_requests = on ? keep_requests | request : keep_requests & ~request;
+    pf_pages_keep_heap(keep_requests);
     pf_heap_unlock(&stage_lock);
 }
 
@@ -214,9 +214,10 @@ void pf_spans_rearm(uint64_t review_ms)
 /* Idle pages go back before the heap settles for worse ones, and again before it gives up. */
 static struct pf_span *take_from(struct pf_arena *arena, const struct pf_shape *shape)
 {
-    bool may_release = !pf_pages_heap_is_kept();
+    /* With trimming off and no more, glibc would still have unmapped the large blocks. */
+    bool may_release = !(keep_requests & ~PF_KEEP_NO_TRIM);
     bool try_exact =
-        may_release && pf_registry_source_bytes(PF_SOURCE_HUGETLB) && !pf_fell_back(PF_REGION_HEAP);
+        !keep_requests && pf_registry_source_bytes(PF_SOURCE_HUGETLB) && !pf_fell_back(PF_REGION_HEAP);
     struct pf_span *span = pf_arena_take(arena, shape, try_exact ? PF_GROW_EXACT : PF_GROW_ANY);
     if (span || !may_release)
         return span;

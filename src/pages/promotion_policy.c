@@ -24,7 +24,7 @@ size_t pf_credit_for_block(const struct pf_credit *credit, size_t wanted)
 {
     enum { HEAD = 4 };
     size_t left = pf_credit_left(credit, 7);
-    return wanted <= left ? wanted : pf_min(left, HEAD);
+    return pf_min(left, wanted <= 2 * left ? wanted : HEAD);
 }
 
 /* A window grows with the run behind it, so that a lone full page lures little. Windows that are filled with

@@ -16,7 +16,7 @@ for teams in "$PF_BIN/bind_teams_gcc" "$PF_BIN/bind_teams_clang"; do
     for steps in "load=libopenblas.so.0 team" "team load=libopenblas.so.0"; do
         rm -f out "done"
         # shellcheck disable=SC2086 # several steps
-        LD_PRELOAD=$PF_SHIM PAGEFIT_COUNTERS=off "$teams" $steps main await=done >out &
+        LD_PRELOAD=$PF_SHIM PAGEFIT_COUNTERS=off PAGEFIT_BIND=close "$teams" $steps main await=done >out &
         until grep -qs main out; do sleep 0.1; done
         cat /proc/$!/task/*/status >tasks
         touch "done"
@@ -29,10 +29,11 @@ for teams in "$PF_BIN/bind_teams_gcc" "$PF_BIN/bind_teams_clang"; do
         has masks "^$both$"
     done
 
-    # Once the threads are pinned, more regions make no more calls.
+    # Once the threads are pinned, more regions make no more calls in them. The worker's go by the clock.
     for regions in 10 300; do
-        ok strace -f -o "calls$regions" -e trace=sched_setaffinity,sched_getaffinity,getcpu,gettid \
-            env LD_PRELOAD="$PF_SHIM" "$teams" repeat=$regions
+        ok strace -f -o all -e trace=sched_setaffinity,sched_getaffinity,getcpu,gettid,prctl \
+            env LD_PRELOAD="$PF_SHIM" PAGEFIT_BIND=close "$teams" repeat=$regions
+        awk 'NR == FNR { if (/PR_SET_NAME, "pagefit"/) worker = $1; next } $1 != worker' all all >"calls$regions"
     done
     has calls10 sched_setaffinity
     is "$(grep -c '(' calls300)" -eq "$(grep -c '(' calls10)" "system calls"

@@ -74,12 +74,10 @@ wait
 cat job1 job2 >out
 shows team "$both" "$both"
 
-# hwloc comes with the first team that needs it, brings no plugins, and leaves no variable behind.
-preloaded "$teams" team=1 maps
-lacks out libhwloc
+# hwloc runs outside the program's process, and leaves no variable behind.
 preloaded "$teams" team maps
-has out libhwloc
-lacks out 'hwloc_.*\.so|libxml|HWLOC_'
+has out libpagefit-preload
+lacks out 'hwloc|libxml|HWLOC_'
 
 # A machine that lacks the job's CPUs is as good as no hwloc.
 elsewhere="HWLOC_SYNTHETIC=pu:2(indexes=2000,2001)"

@@ -21,7 +21,8 @@ ok "$python" "$PF_TESTS/bind/kmeans.py"
 shows sizes 2000/2000
 lacks out "^mask ($a|$b)$"
 
-run --report r.json "$python" "$PF_TESTS/bind/kmeans.py"
+# Under `auto`, the first thread would be free again by the time that it prints the masks.
+run --bind close --report r.json "$python" "$PF_TESTS/bind/kmeans.py"
 shows sizes 2000/2000
 shows told 2
 has out "^openmp 2 .*$runtime"

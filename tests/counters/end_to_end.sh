@@ -43,7 +43,7 @@ has err 'DTLB misses +4,[0-9]{3} .* perf::PAGE-FAULTS$'
 lacks err 'PAPI'
 is "$(figure papi)" = 0 "PAPI's presence once it has chosen the events"
 ok env LD_DEBUG=files "$PF_CLI" run "$program"
-has err libpapi
+lacks err libpapi
 counted 4 "$PF_CLI" run --report r.json sh -c "'$program'; true"
 counted 4 env LD_PRELOAD="$PF_SHIM" PAGEFIT_COUNTERS=count PAGEFIT_REPORT=r.json "$program"
 lacks err .

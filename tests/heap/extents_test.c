@@ -94,8 +94,8 @@ static void classes_fit_and_waste_little(void **state)
     pf_classes_setup();
     for (size_t size = 1; size <= PF_SMALL_MAX; size++) {
         size_t block = pf_class_sizes[pf_class_of(size)];
-        assert_in_range(block, size, size + size / 3 + 15);
-        assert_true(block < 512 || block % 128 == 64);
+        assert_in_range(block, size, size + size / 8 + 15);
+        assert_true(block % 512 != 0 && (block < 2048 || block % 128 == 64));
     }
 }
 

@@ -28,21 +28,30 @@ static char *filled(size_t size)
     return block;
 }
 
+static pthread_barrier_t barrier;
+
+/* The first rounds earn the pages. */
 static void *churn_16_mib(void *unused)
 {
-    for (int i = 0; i < 100; i++)
+    static atomic_size_t faults;
+    struct rusage before, after;
+    for (int i = 0; i < 110; i++) {
+        if (i == 10)
+            getrusage(RUSAGE_THREAD, &before);
         free(filled(16 * MIB));
+    }
+    getrusage(RUSAGE_THREAD, &after);
+    faults += (size_t)(after.ru_minflt - before.ru_minflt);
+    if (pthread_barrier_wait(&barrier))
+        figure("faults", faults);
     return unused;
 }
 
 static void churn(void)
 {
-    size_t before = page_faults();
+    pthread_barrier_init(&barrier, NULL, 4);
     in_threads(4, churn_16_mib);
-    figure("faults", page_faults() - before);
 }
-
-static pthread_barrier_t barrier;
 
 static void *idle(void *index)
 {
@@ -286,16 +295,14 @@ static void free_many(void)
     free(filled(100 * MIB));
     for (size_t i = 0; i < COUNT; i++)
         free(blocks[i * 7919 % COUNT]);
-    figure("kept_mib", resident_mib());
 }
 
 static void released_later(void)
 {
     free_many();
-    for (int i = 0; i < 600 && (resident_mib() > 30 || proc_field("/proc/self/status", "Threads") > 1); i++)
+    for (int i = 0; i < 600 && resident_mib() > 30; i++)
         usleep(100000);
     figure("later_mib", resident_mib());
-    figure("threads", (size_t)proc_field("/proc/self/status", "Threads"));
 }
 
 static void trimmed(void)

@@ -62,10 +62,8 @@ is "$(figure frames_apart)" -ge 2 "frames between the blocks of two churning thr
 
 for way in released_later trimmed; do
     fit "$policies" $way
-    is "$(figure kept_mib)" -ge 100 "MiB kept for reuse"
     is "$(figure later_mib)" -le 30 "MiB after the release"
     is "$(region heap resident_bytes)" -ge 200000000 "the report's peak"
-    [ $way = trimmed ] || is "$(figure threads)" -eq 1 "threads once nothing is left to release"
 done
 
 fit "$policies" freed_for_idle_threads

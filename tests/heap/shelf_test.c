@@ -12,7 +12,7 @@ static size_t shelved(void)
 
 static void use_temporaries(void)
 {
-    void *blocks[] = {pf_heap_alloc(40000), pf_heap_alloc_zeroed(400000),
+    void *blocks[] = {pf_heap_alloc(60000), pf_heap_alloc_zeroed(400000),
                       pf_heap_alloc_aligned(100000, 4096)};
     for (size_t i = 0; i < PF_COUNT(blocks); i++)
         assert_true(pf_heap_free(blocks[i]));

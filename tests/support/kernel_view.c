@@ -1,8 +1,10 @@
 #include "support/kernel_view.h"
 
+#include <glob.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <unistd.h>
 
 static size_t field_bytes(const char *line, const char *name)
 {
@@ -17,7 +19,7 @@ static bool holds_a_block(uintptr_t start, uintptr_t end, void *const *blocks, s
     return false;
 }
 
-struct kernel_view view_blocks(void *const *blocks, size_t count, size_t size)
+static struct kernel_view view_now(void *const *blocks, size_t count, size_t size)
 {
     struct kernel_view view = {0};
     FILE *smaps = fopen("/proc/thread-self/smaps", "r");
@@ -42,6 +44,35 @@ struct kernel_view view_blocks(void *const *blocks, size_t count, size_t size)
     return view;
 }
 
+static bool has_worker(void)
+{
+    glob_t tasks;
+    bool found = false;
+    if (glob("/proc/self/task/*/comm", 0, NULL, &tasks) != 0)
+        return false;
+    for (size_t i = 0; i < tasks.gl_pathc && !found; i++) {
+        char name[32];
+        FILE *file = fopen(tasks.gl_pathv[i], "r");
+        found = file && fgets(name, sizeof name, file) && strcmp(name, "pagefit\n") == 0;
+        if (file)
+            fclose(file);
+    }
+    globfree(&tasks);
+    return found;
+}
+
+struct kernel_view view_blocks(void *const *blocks, size_t count, size_t size)
+{
+    struct kernel_view view = view_now(blocks, count, size);
+    for (int idle = 0; idle < 100 && large_percent(view) < 95 && has_worker(); idle++) {
+        size_t before = view.thp;
+        usleep(20000);
+        view = view_now(blocks, count, size);
+        idle = view.thp > before ? 0 : idle;
+    }
+    return view;
+}
+
 struct kernel_view view_range(const void *start, size_t size)
 {
     void *block = (void *)start;
@@ -50,7 +81,8 @@ struct kernel_view view_range(const void *start, size_t size)
 
 struct kernel_view view_process(void)
 {
-    return view_range(NULL, SIZE_MAX);
+    void *start = NULL;
+    return view_now(&start, 1, SIZE_MAX);
 }
 
 int large_percent(struct kernel_view view)

@@ -19,9 +19,11 @@ struct kernel_view {
     size_t page_size; /* the largest KernelPageSize */
 };
 
-/* Sums /proc/self/smaps over every mapping that overlaps the range. */
-struct kernel_view view_range(const void *start, size_t size);
 struct kernel_view view_process(void);
+
+/* Sums /proc/self/smaps over every mapping that overlaps the range. While pagefit's worker exists and the
+ * range is not yet on large pages, it waits until nothing has been promoted for two seconds. */
+struct kernel_view view_range(const void *start, size_t size);
 
 /* The same over every mapping that holds part of one of `count` blocks of `size` bytes. */
 struct kernel_view view_blocks(void *const *blocks, size_t count, size_t size);

@@ -98,7 +98,7 @@ static void region_row(FILE *out, const struct pf_report_region *region)
     struct pf_text use = PF_TEXT(remarks);
     pf_report_describe_use(region, &use);
     if (use.length)
-        pf_html(out, "<br>%s", remarks);
+        pf_html(out, "<div>%s</div>", remarks);
     pf_html(out, "</td></tr>\n");
 }
 
