@@ -91,7 +91,7 @@ static bool consider(const struct pf_module *object, void *context)
         search->best = *object;
         search->tie = tie;
     }
-    return tie != BOUND;
+    return tie != BOUND && (tie != GLOBAL || search->import);
 }
 
 static const struct pf_gomp_runtime *find(const struct pf_module *user)

@@ -20,7 +20,9 @@ static const char *const other_names[] = {
     "mallinfo", "mallinfo2", "malloc_stats", "mprotect", "pkey_mprotect", "mlock", "mlock2", "mlockall", "munlockall",
     "pthread_create", "thrd_create", "sched_getaffinity", "sched_setaffinity", "pthread_getaffinity_np",
     "pthread_setaffinity_np", "execve", "execv", "execvp", "execvpe", "execl", "execlp", "execle", "posix_spawn",
-    "posix_spawnp", "system", "popen", "dlclose", "unshare", "setns", "_exit"};
+    "posix_spawnp", "system", "popen", "dlclose", "unshare", "setns", "_exit", "_Exit", "fexecve", "execveat", "wordexp",
+    "syscall", "prctl", "setuid", "seteuid", "setreuid", "setresuid", "setgid", "setegid", "setregid", "setresgid",
+    "setgroups", "initgroups", "setfsuid", "setfsgid", "capset", "_Fork", "clone", "waitpid", "wait4", "waitid"};
 /* clang-format on */
 
 struct patch {
@@ -30,7 +32,7 @@ struct patch {
     struct change {
         ElfW(Sym) * symbol;
         uintptr_t value;
-    } changes[128];
+    } changes[160];
 };
 
 /* An older version of a name may be another function. */

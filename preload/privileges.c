@@ -1,32 +1,24 @@
 /* Calls that change what the process is or may do. Some work only with one thread, and none may leave the
  * worker with rights that the program has given up. */
 #include "affinity.h"
+#include "allocator.h"
 #include "next.h"
 #include "os/clone.h"
+#include "os/process.h"
 #include "os/worker.h"
+#include "runtime/fork.h"
 #include "runtime/runtime.h"
+#include "without_worker.h"
 
 #include <errno.h>
 #include <grp.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <stdarg.h>
+#include <sys/fsuid.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-/* The new worker inherits from the caller. Among other threads it has their counters, and is not restarted.
- */
-#define WITHOUT_WORKER(call, otherwise)                                                                      \
-    (__extension__({                                                                                         \
-        bool suspended_ = pf_runtime_suspend_worker();                                                       \
-        __typeof__(call) result_ = (call);                                                                   \
-        if (suspended_)                                                                                      \
-            pf_worker_release();                                                                             \
-        else if (result_ == 0)                                                                               \
-            (otherwise);                                                                                     \
-        result_;                                                                                             \
-    }))
 
 struct credentials {
     uid_t users[3];
@@ -56,7 +48,7 @@ static void share_credentials(void)
     getresgid(&own.groups[0], &own.groups[1], &own.groups[2]);
     int count = getgroups(PF_COUNT(own.further), own.further);
     own.further_count = count > 0 ? count : 0;
-    pf_worker_call(take_credentials, &own, false);
+    pf_worker_call(take_credentials, &own, pf_runtime_holds_locks());
     errno = saved;
 }
 
@@ -76,6 +68,20 @@ CREDENTIALS(setegid, (gid_t id), (id))
 CREDENTIALS(setregid, (gid_t real, gid_t effective), (real, effective))
 CREDENTIALS(setresgid, (gid_t real, gid_t effective, gid_t saved), (real, effective, saved))
 CREDENTIALS(setgroups, (size_t count, const gid_t *groups), (count, groups))
+CREDENTIALS(initgroups, (const char *user, gid_t group), (user, group))
+
+/* These change the calling thread alone. */
+#define OWN_RIGHTS(name, parameters, arguments)                                                              \
+    PF_EXPORT int name(UNPACK parameters)                                                                    \
+    {                                                                                                        \
+        return WITHOUT_WORKER(PF_NEXT(name)(UNPACK arguments), (void)0);                                     \
+    }
+
+int capset(void *header, const void *data);
+
+OWN_RIGHTS(setfsuid, (uid_t id), (id))
+OWN_RIGHTS(setfsgid, (gid_t id), (id))
+OWN_RIGHTS(capset, (void *header, const void *data), (header, data))
 
 static void before_joining(long kinds)
 {
@@ -97,8 +103,11 @@ PF_EXPORT int setns(int fd, int kinds)
 
 static void before_prctl(long option, long mode)
 {
-    if (option == PR_SET_SECCOMP && mode)
-        pf_runtime_confine();
+    if (option != PR_SET_SECCOMP || !mode || pf_os_is_filtered() || !pf_fork_is_known_process())
+        return;
+    pf_allocator_leave_to_glibc("the program filters its system calls");
+    pf_runtime_confine();
+    pf_os_set_filtered();
 }
 
 /* Like libc, these take all the arguments that there can be, whatever they were given. */
@@ -116,6 +125,8 @@ PF_EXPORT int prctl(int option, ...)
     long a[4];
     TAKE_ARGUMENTS(a, option);
     before_prctl(option, option == PR_SET_SECCOMP && a[0] == SECCOMP_MODE_FILTER ? a[1] : a[0]);
+    if (option == PR_CAPBSET_DROP || option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECUREBITS)
+        return WITHOUT_WORKER(PF_NEXT(prctl)(option, a[0], a[1], a[2], a[3]), (void)0);
     return PF_NEXT(prctl)(option, a[0], a[1], a[2], a[3]);
 }
 
@@ -127,6 +138,16 @@ long __wrap_syscall(long number, ...)
     long a[6];
     TAKE_ARGUMENTS(a, number);
     return PF_NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+}
+
+/* They have these numbers on every architecture, and old headers lack them. */
+enum { CLONE3 = 435, LANDLOCK_RESTRICT_SELF = 446 };
+
+static bool shares_memory(long number, long first)
+{
+    if (number == CLONE3)
+        return !first || (*(const uint64_t *)first & CLONE_VM);
+    return number == SYS_clone && (first & CLONE_VM);
 }
 
 PF_EXPORT long syscall(long number, ...)
@@ -144,6 +165,28 @@ PF_EXPORT long syscall(long number, ...)
         /* libseccomp asks what the kernel knows by calls that have no filter. */
         before_prctl(PR_SET_SECCOMP,
                      (a[0] == SECCOMP_SET_MODE_STRICT && !a[1]) || (a[0] == SECCOMP_SET_MODE_FILTER && a[2]));
+        break;
+    case SYS_capset:
+    case SYS_setuid:
+    case SYS_setreuid:
+    case SYS_setresuid:
+    case SYS_setfsuid:
+    case SYS_setgid:
+    case SYS_setregid:
+    case SYS_setresgid:
+    case SYS_setfsgid:
+    case SYS_setgroups:
+    case LANDLOCK_RESTRICT_SELF:
+    /* The last thread to leave gives the process its status. */
+    case SYS_exit:
+        return WITHOUT_WORKER(__wrap_syscall(number, a[0], a[1], a[2], a[3], a[4], a[5]), (void)0);
+#ifdef SYS_fork
+    case SYS_fork:
+#endif
+    case SYS_clone:
+    case CLONE3:
+        if (!shares_memory(number, a[0]))
+            return WITHOUT_WORKER(__wrap_syscall(number, a[0], a[1], a[2], a[3], a[4], a[5]), (void)0);
         break;
     case SYS_sched_setaffinity:
         if (pf_affinity_set_raw((pid_t)a[0], (size_t)(unsigned)a[1], (const void *)a[2],

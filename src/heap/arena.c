@@ -250,12 +250,12 @@ static void move_frames(struct pf_range from, char *to)
     struct pf_range moved = from;
     moved.start = to;
     pf_promotion_track(&moved);
+    pf_registry_remove(from.start, from.size);
     for (size_t done = 0; done < from.size; done += PF_FRAME)
         if (pf_vm_replace(from.start + done, to + done, PF_FRAME) != 0)
             pf_die("the kernel would not move all of a block that is growing. Raise vm.max_map_count");
     pf_promotion_move(from.start, to, from.size);
     pf_promotion_forget(from.start, from.size);
-    pf_registry_remove(from.start, from.size);
     pf_registry_add(&moved);
 }
 
@@ -286,19 +286,21 @@ struct pf_span *pf_arena_relocate(struct pf_span *span, size_t size)
     char *room = pf_pages_room(arena->lane, &request), *to = room + PF_FRAME - (first - start);
     struct pf_span *moved = NULL;
     if (surround(arena, room, inner.size, &request) && pf_extents_prepare(&arena->extents)) {
+        /* Another arena may get the old addresses as soon as they are unmapped. */
+        size_t offset = span->offset;
+        pf_occupancy_give(&arena->occupancy, start, end);
+        pf_extents_forget(&arena->extents, span);
+        pf_arena_disown(arena, first, last);
         move_frames(inner, room + PF_FRAME);
         adopt(arena, room + PF_FRAME, inner.size);
         moved = pf_extents_take(&arena->extents, pf_extents_free_around(arena, room), to, size);
         pf_occupancy_take(&arena->occupancy, to, to + size);
-        moved->offset = span->offset;
+        moved->offset = offset;
         moved->has_grown = true;
         moved->generation = 0;
         memcpy(to, start, (size_t)(first - start));
         memcpy(to + (last - start), last, (size_t)(end - last));
 
-        pf_occupancy_give(&arena->occupancy, start, end);
-        pf_extents_forget(&arena->extents, span);
-        pf_arena_disown(arena, first, last);
         give_part(arena, start, first);
         give_part(arena, last, end);
     }

@@ -16,6 +16,9 @@ struct pf_arena {
     size_t mapped;
     struct pf_occupancy occupancy;
     char *kept_start, *kept_end; /* never released */
+    struct {
+        size_t dirty, thin;
+    } in_vain; /* how things stood when a search for holes last found none */
     struct pf_extents extents;
 };
 

@@ -22,6 +22,32 @@
 #define MOVE_PAGES_FROM (4 * PF_FRAME)
 #define ALWAYS_DISCARD_FROM (32 * PF_MIB)
 
+/* glibc would give a very large block fresh pages. It may have used ones only if a block of about its size
+ * came shortly before, as a temporary does: others may be meant for thin use. */
+static bool repeats_a_size(size_t size)
+{
+    static atomic_size_t sizes[16];
+    static atomic_uint next;
+    for (size_t i = 0; i < PF_COUNT(sizes); i++)
+        if (sizes[i] + size / 8 - size <= size / 4)
+            return true;
+    sizes[next++ % PF_COUNT(sizes)] = size;
+    return false;
+}
+
+static void make_fresh(const struct pf_span *span)
+{
+    int saved = errno;
+    char *first = (char *)pf_align_up((uintptr_t)span->start, PF_FRAME);
+    char *last = (char *)pf_align_down((uintptr_t)pf_span_end(span), PF_FRAME);
+    if (pf_spans_may_purge() && !pf_pages_heap_is_kept() &&
+        pf_occupancy_dirty(first, last) > ALWAYS_DISCARD_FROM / 2) {
+        pf_usage_before_release();
+        pf_pages_discard(first, (size_t)(last - first));
+    }
+    errno = saved;
+}
+
 /* The colour comes out of what the block leaves of its span, which is made at least LEAST_ROOM. So the span's
  * size does not depend on it, and a freed block fits the next request of its size. */
 static struct pf_span *take(size_t size, size_t alignment, bool has_grown)
@@ -38,6 +64,8 @@ static struct pf_span *take(size_t size, size_t alignment, bool has_grown)
     if (span) {
         room = pf_min(shape.size - size, COLOUR_RANGE);
         span->offset = pf_align_down(span->offset * room / COLOUR_RANGE, pf_max(alignment, 64));
+        if (size >= ALWAYS_DISCARD_FROM && !repeats_a_size(size))
+            make_fresh(span);
         if (shape.size >= PF_FRAME)
             pf_reuse_prepare(span);
     }
@@ -170,6 +198,8 @@ static void *relocate(struct pf_span *span, size_t size)
             return NULL;
     int saved = errno;
     struct pf_span *moved = pf_os_commit_is_strict() ? NULL : pf_arena_relocate(span, size);
+    if (moved)
+        pf_promotion_expect(moved->start, moved->size);
     errno = saved;
     return moved ? pf_large_block(moved) : NULL;
 }

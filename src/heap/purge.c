@@ -97,6 +97,25 @@ static bool take_hole(struct pf_span *span, void *context)
     return true;
 }
 
+/* A search walks every free span, so after one in vain, the next waits until much more has been freed. */
+static bool find_hole(struct pf_arena *arena, unsigned *bins_left, struct purge_search *search)
+{
+    size_t dirty = pf_figure(&arena->occupancy.idle) + pf_figure(&arena->occupancy.holes);
+    bool takes_any_age = search->cutoff_ms == UINT64_MAX && search->goal < SIZE_MAX / 2;
+    size_t before = arena->in_vain.dirty = pf_min(arena->in_vain.dirty, dirty);
+    if (!dirty || (takes_any_age && search->thin >= arena->in_vain.thin && dirty < before + before / 16) ||
+        !pf_extents_prepare(&arena->extents))
+        return false;
+    size_t least = search->thin == PF_FRAME ? PF_FRAME : 4 * PF_UNIT;
+    if (pf_extents_search(&arena->extents, least, bins_left, take_hole, search))
+        return true;
+    if (takes_any_age && search->thin < PF_FRAME) {
+        arena->in_vain.dirty = dirty;
+        arena->in_vain.thin = search->thin;
+    }
+    return false;
+}
+
 size_t pf_arena_purge(struct pf_arena *arena, uint64_t cutoff_ms, size_t goal, size_t thin)
 {
     size_t purged = 0;
@@ -104,10 +123,7 @@ size_t pf_arena_purge(struct pf_arena *arena, uint64_t cutoff_ms, size_t goal, s
     for (bool is_clean = true; is_clean && purged < goal;) {
         struct purge_search search = {.cutoff_ms = cutoff_ms, .goal = goal - purged, .thin = thin};
         pf_heap_lock(&arena->lock);
-        bool found = pf_figure(&arena->occupancy.idle) + pf_figure(&arena->occupancy.holes) &&
-                     pf_extents_prepare(&arena->extents) &&
-                     pf_extents_search(&arena->extents, thin == PF_FRAME ? PF_FRAME : 4 * PF_UNIT, &bins_left,
-                                       take_hole, &search);
+        bool found = find_hole(arena, &bins_left, &search);
         pf_heap_unlock(&arena->lock);
         if (!found)
             break;

@@ -90,7 +90,7 @@ static bool divert_others(void)
         if (!is_chosen_other(cache))
             continue;
         if (syscall(SYS_tgkill, process, cache->holder.tid, 0) != 0) {
-            cache->holder.is_chosen = false;
+            cache->holder.thread = NULL;
             continue;
         }
         atomic_store_explicit(&cache->holder.thread->fast, &pf_no_cache_yet, memory_order_relaxed);
@@ -130,5 +130,6 @@ bool pf_reclaim_caches(size_t allowed)
             pf_handover_read_inbox(cache);
     }
     pf_reclaim_unlock();
+    pf_spans_give_postponed();
     return is_due;
 }

@@ -18,7 +18,7 @@ static atomic_size_t trim_threshold;
 
 /* Whoever holds it is releasing already, so it is only tried. It guards the rest. */
 static struct pf_lock reviewing;
-static size_t fresh_at_review, fresh_at_reclaim;
+static size_t fresh_at_review, fresh_at_reclaim, used_at_reclaim;
 static uint64_t aged_ms, reclaimed_ms;
 
 void pf_heap_set_trim_threshold(size_t bytes)
@@ -68,10 +68,13 @@ static void make_up_for(size_t grown, size_t fresh)
 {
     struct pf_spans_totals totals = pf_spans_totals();
     size_t spare = spare_for(&totals);
-    if (fresh - fresh_at_reclaim >= pf_max(spare / 2, totals.used / 32)) {
-        fresh_at_reclaim = fresh;
+    /* Caches may have filled up from idle memory, with nothing fresh taken. */
+    size_t taken = pf_max(fresh - fresh_at_reclaim, excess(totals.used, used_at_reclaim));
+    if (taken >= pf_max(spare / 2, totals.used / 32)) {
         if (reclaim_slabs(spare, 3))
             totals = pf_spans_totals();
+        fresh_at_reclaim = fresh;
+        used_at_reclaim = totals.used;
     }
     size_t idle = pf_min(grown, excess(totals.idle, spare / 2));
     size_t holes = pf_min(grown - idle, excess(totals.holes, spare / 2 + totals.tolerated));
@@ -115,7 +118,7 @@ static void age(void)
 
 static bool begin(void)
 {
-    return pf_heap_has_grown() && !pf_pages_heap_is_kept() && pf_trylock(&reviewing);
+    return pf_heap_has_grown() && !pf_pages_heap_is_kept() && !pf_os_is_filtered() && pf_trylock(&reviewing);
 }
 
 void pf_heap_age(void)

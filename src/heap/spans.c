@@ -263,8 +263,12 @@ static bool undo_alterations(char *start, char *end)
             }
         }
     }
-    if (!any || pf_pages_reset(start, (size_t)(end - start)))
+    if (!any)
         return true;
+    if (pf_pages_reset(start, (size_t)(end - start))) {
+        pf_promotion_resume();
+        return true;
+    }
     pf_heap_mark_altered(start, (size_t)(end - start));
     return false;
 }
@@ -282,8 +286,23 @@ static bool take_back(const struct pf_arena *arena, char *start, char *end)
     return undo_alterations(start, end);
 }
 
+static PF_THREAD_LOCAL struct pf_span *postponed;
+
+void pf_spans_give_postponed(void)
+{
+    for (struct pf_span *span; !pf_heap_lock_held() && (span = postponed);) {
+        postponed = span->next;
+        pf_spans_give(span);
+    }
+}
+
 void pf_spans_give(struct pf_span *span)
 {
+    if (pf_heap_lock_held() && pf_hooks_are_present()) {
+        span->next = postponed;
+        postponed = span;
+        return;
+    }
     int saved = errno;
     if (take_back(span->arena, span->start, pf_span_end(span)))
         pf_arena_give(span);

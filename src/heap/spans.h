@@ -17,6 +17,8 @@ struct pf_tenant {
 /* A span, or NULL. It may release memory, and so run hooks that allocate. */
 struct pf_span *pf_spans_take(struct pf_tenant *tenant, const struct pf_shape *shape);
 void pf_spans_give(struct pf_span *span);
+/* Giving may run hooks, so where there are any, a span that was given under a lock waits for this call. */
+void pf_spans_give_postponed(void);
 bool pf_spans_resize(struct pf_span *span, size_t size);
 
 /* Whether the thread could have got the span itself, so that it may as well keep it. */

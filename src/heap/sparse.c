@@ -22,10 +22,11 @@ struct pf_gaps {
 struct pf_cache pf_sparse_owner;
 
 static struct pf_lock lock;
-static struct pf_span *rings[2][BINS]; /* by `is_purged`, and the logarithm of the largest gap */
+/* By whether a bit is 64 bytes, by `is_purged`, and by the logarithm of the largest gap. */
+static struct pf_span *rings[2][2][BINS];
 static struct pf_gaps *spare_gaps;
 static atomic_size_t unused_bytes;
-static atomic_uint filled_bins; /* a hint */
+static atomic_uint filled_bins[2]; /* a hint */
 
 static uint64_t word_at(const atomic_uint_least64_t *bits, size_t word)
 {
@@ -75,13 +76,13 @@ static unsigned bin_of(size_t bytes)
 
 static struct pf_span **ring_of(const struct pf_span *slab)
 {
-    return &rings[slab->gaps->is_purged][bin_of(slab->gaps->largest)];
+    return &rings[slab->gaps->shift > 4][slab->gaps->is_purged][bin_of(slab->gaps->largest)];
 }
 
 static void file(struct pf_span *slab)
 {
     pf_ring_append(ring_of(slab), slab);
-    filled_bins |= 1U << bin_of(slab->gaps->largest);
+    filled_bins[slab->gaps->shift > 4] |= 1U << bin_of(slab->gaps->largest);
 }
 
 static void measure(struct pf_gaps *gaps)
@@ -168,20 +169,18 @@ static struct pf_block **carve(struct pf_span *slab, size_t size, unsigned most,
 }
 
 /* The smallest gaps that are sure to fit come first, and among them those whose pages are still there. */
-struct pf_block *pf_sparse_take(unsigned size_class, unsigned most, unsigned *count)
+static struct pf_block *take(bool coarse, size_t size, unsigned most, unsigned *count)
 {
-    size_t size = pf_class_sizes[size_class];
     unsigned bin = bin_of(pf_align_up(size, 64) + (size % 32 ? 0 : 48) - 1) + 1;
-    *count = 0;
-    if (size_class >= PF_FIRST_ALIGNED_CLASS ||
-        !(atomic_load_explicit(&filled_bins, memory_order_relaxed) >> bin))
+    if (!(atomic_load_explicit(&filled_bins[coarse], memory_order_relaxed) >> bin))
         return NULL;
     struct pf_block *blocks = NULL;
     pf_heap_lock(&lock);
     for (; bin < BINS && !*count; bin++) {
-        struct pf_span *slab = rings[false][bin] ? rings[false][bin] : rings[true][bin];
+        struct pf_span *slab =
+            rings[coarse][false][bin] ? rings[coarse][false][bin] : rings[coarse][true][bin];
         if (!slab) {
-            filled_bins &= ~(1U << bin);
+            filled_bins[coarse] &= ~(1U << bin);
             continue;
         }
         pf_ring_remove(ring_of(slab), slab);
@@ -193,6 +192,16 @@ struct pf_block *pf_sparse_take(unsigned size_class, unsigned most, unsigned *co
     }
     pf_heap_unlock(&lock);
     return blocks;
+}
+
+struct pf_block *pf_sparse_take(unsigned size_class, unsigned most, unsigned *count)
+{
+    size_t size = pf_class_sizes[size_class];
+    *count = 0;
+    if (size_class >= PF_FIRST_ALIGNED_CLASS)
+        return NULL;
+    struct pf_block *blocks = take(false, size, most, count);
+    return blocks || pf_align_up(size, 64) - size > size / 8 ? blocks : take(true, size, most, count);
 }
 
 size_t pf_sparse_block_size(const struct pf_span *slab, const void *block)
@@ -288,7 +297,8 @@ size_t pf_sparse_purge(size_t goal)
         pf_usage_before_release();
     for (unsigned bin = BINS; unused_bytes && purged < goal && bin > bin_of(pf_os_base_page_size());) {
         pf_heap_lock(&lock);
-        struct pf_span *slab = rings[false][bin - 1];
+        struct pf_span *slab =
+            rings[true][false][bin - 1] ? rings[true][false][bin - 1] : rings[false][false][bin - 1];
         if (!slab) {
             pf_heap_unlock(&lock);
             bin--;

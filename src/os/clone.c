@@ -1,6 +1,7 @@
 #include "os/clone.h"
 
 #include "os/file.h"
+#include "os/process.h"
 #include "os/vm.h"
 
 #include <errno.h>
@@ -50,8 +51,10 @@ static char *prepare_memory(struct pf_clone *task)
     uintptr_t libcs = (uintptr_t)&errno, ours = (uintptr_t)&own_storage;
     size_t below = pf_align_up(pointer - pf_min(pointer, pf_min(libcs, ours)) + MARGIN, MARGIN);
     size_t above = pf_max(pointer, pf_max(libcs, ours)) - pointer + MARGIN;
-    if (task->memory)
-        pf_vm_unmap(task->memory, STACK_SIZE + below + above);
+    /* A child that is forked meanwhile must not find addresses that are no longer ours. */
+    char *old = __atomic_exchange_n(&task->memory, NULL, __ATOMIC_SEQ_CST);
+    if (old)
+        pf_vm_unmap(old, STACK_SIZE + below + above);
     if (!(task->memory = pf_vm_map_table(STACK_SIZE + below + above)))
         return NULL;
     char *copy = task->memory + STACK_SIZE + below;
@@ -106,8 +109,8 @@ void pf_clone_join(struct pf_clone *task)
         reap(task->last_tid);
         return;
     }
-    while (syscall(SYS_tgkill, getpid(), task->last_tid, 0) == 0)
-        sched_yield();
+    for (unsigned turn = 0; syscall(SYS_tgkill, getpid(), task->last_tid, 0) == 0; turn++)
+        pf_os_give_way(turn);
     /* This takes the lock under which the kernel is dropping it from the list of threads. */
     sigpending(&(sigset_t){0});
 }

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "os/process.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -21,6 +22,8 @@ void pf_os_set_root(const char *root)
 
 static int open_exactly(int flags, const char *path)
 {
+    if (pf_os_is_filtered())
+        return -EPERM;
     long fd = syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
     return fd < 0 ? -errno : (int)fd;
 }

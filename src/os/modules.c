@@ -2,8 +2,9 @@
 
 #include "base/parse.h"
 #include "os/dynamic.h"
+#include "os/process.h"
+#include "os/worker.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -11,6 +12,7 @@
 static atomic_uint walking, unloading;
 static PF_THREAD_LOCAL volatile unsigned own_unloads;
 static const struct link_map *last_at_start;
+static bool lock_may_be_stuck;
 
 /* How glibc's _rtld_global has begun since 2.4. It is believed only if both lists start with the program. */
 static const struct loader_state {
@@ -59,38 +61,47 @@ struct walk {
     void *context;
 };
 
-static int walk_list(struct dl_phdr_info *unused, size_t size, void *argument)
+/* Returns whether the visitor wants more than the list has up to `last`. */
+static bool walk_between(const struct link_map *map, const struct link_map *last, const struct walk *walk)
 {
-    (void)unused, (void)size;
-    const struct walk *walk = argument;
-    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+    for (; map; map = map == last ? NULL : map->l_next) {
         struct pf_module object = describe(map);
         if (!walk->visit(&object, walk->context))
-            break;
+            return false;
     }
+    return true;
+}
+
+static int walk_later_ones(struct dl_phdr_info *unused, size_t size, void *walk)
+{
+    (void)unused, (void)size;
+    walk_between(last_at_start->l_next, NULL, walk);
     return 1;
 }
 
-/* Beside another thread's dlclose the list's lock is needed, and is known to work: that thread takes it too.
- */
+/* What came with the program stays. Later objects go by dlclose, but also inside a dlopen that fails, so
+ * only the list's lock makes them safe to read. A forked child takes it only beside a dlclose, which shows
+ * that it works. */
 void pf_modules_each(pf_module_visitor *visit, void *context)
 {
     struct walk walk = {visit, context};
+    if (!walk_between(_r_debug.r_map, last_at_start, &walk) || !last_at_start || !last_at_start->l_next)
+        return;
     walking++;
-    bool is_steady = unloading == own_unloads;
-    if (is_steady)
-        walk_list(NULL, 0, &walk);
+    bool goes_without = (lock_may_be_stuck || pf_in_worker()) && unloading == own_unloads;
+    if (goes_without)
+        walk_later_ones(NULL, 0, &walk);
     walking--;
-    if (!is_steady)
-        dl_iterate_phdr(walk_list, &walk);
+    if (!goes_without)
+        dl_iterate_phdr(walk_later_ones, &walk);
 }
 
 void pf_modules_before_unload(void)
 {
     own_unloads++;
     unloading++;
-    while (walking)
-        sched_yield();
+    for (unsigned turn = 0; walking; turn++)
+        pf_os_give_way(turn);
 }
 
 void pf_modules_after_unload(void)
@@ -101,6 +112,7 @@ void pf_modules_after_unload(void)
 
 void pf_modules_after_fork(void)
 {
+    lock_may_be_stuck = true;
     walking = 0;
     unloading = own_unloads;
 }

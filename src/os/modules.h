@@ -1,6 +1,8 @@
-/* The loaded objects, read from the dynamic loader's list without its locks.
+/* The loaded objects, read from the dynamic loader's own list.
  *
- * Whoever holds those may be waiting for the caller, and in a forked child they may stay locked for good.
+ * The lock that dlopen holds while constructors run is never taken, as its holder may be waiting for the
+ * caller. The list's is taken only to go beyond the objects that came with the program, and not in a forked
+ * child, where it may stay locked for good.
  * Nothing here allocates, or touches errno or a pending dlerror. */
 #pragma once
 

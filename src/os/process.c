@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <linux/membarrier.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +71,7 @@ size_t pf_os_address_limit(void)
 {
     static atomic_size_t limit;
     static atomic_uint_least64_t valid_until_ms;
-    if (pf_os_now_ms() >= valid_until_ms) {
+    if (pf_os_now_ms() >= valid_until_ms && !(valid_until_ms && pf_os_is_filtered())) {
         struct rlimit space = {.rlim_cur = RLIM_INFINITY}, data = space;
         getrlimit(RLIMIT_AS, &space);
         getrlimit(RLIMIT_DATA, &data);
@@ -139,4 +140,24 @@ bool pf_os_fence_threads(void)
                  syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0);
     fence_fails = !done;
     return done;
+}
+
+void pf_os_give_way(unsigned turn)
+{
+    if (turn < 16)
+        sched_yield();
+    else
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 20000}, NULL);
+}
+
+static atomic_bool is_filtered;
+
+void pf_os_set_filtered(void)
+{
+    is_filtered = true;
+}
+
+bool pf_os_is_filtered(void)
+{
+    return is_filtered;
 }

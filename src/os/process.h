@@ -34,3 +34,11 @@ void pf_os_use_real_clock(void);
  * tried. */
 bool pf_os_may_fence_threads(void);
 bool pf_os_fence_threads(void);
+
+/* One turn of a wait for another thread. A yield alone would never let a real-time thread's inferior run. */
+void pf_os_give_way(unsigned turn);
+
+/* The program has installed a seccomp filter, which may kill it for any call that it would not make itself.
+ */
+void pf_os_set_filtered(void);
+bool pf_os_is_filtered(void);

@@ -28,14 +28,15 @@ static int execute(void *argument)
 
 static long converse(struct pf_exchange exchange)
 {
+    /* Ctrl-Z interrupts a socket that has a timeout, whatever signals are blocked. */
     long done = 0;
     for (size_t sent = 0; sent < exchange.input_size; sent += (size_t)done)
-        if ((done = syscall(SYS_sendto, OUR_END, (const char *)exchange.input + sent,
-                            exchange.input_size - sent, MSG_NOSIGNAL, NULL, 0L)) < 0)
+        if ((done = TEMP_FAILURE_RETRY(syscall(SYS_sendto, OUR_END, (const char *)exchange.input + sent,
+                                               exchange.input_size - sent, MSG_NOSIGNAL, NULL, 0L))) < 0)
             return -errno;
     size_t received = 0;
-    while ((done = syscall(SYS_read, OUR_END, (char *)exchange.output + received,
-                           exchange.output_capacity - received)) > 0)
+    while ((done = TEMP_FAILURE_RETRY(syscall(SYS_read, OUR_END, (char *)exchange.output + received,
+                                              exchange.output_capacity - received))) > 0)
         received += (size_t)done;
     return done < 0 ? -errno : (long)received;
 }

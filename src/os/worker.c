@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -246,7 +245,7 @@ static struct call *claim_call(void)
         if (atomic_compare_exchange_strong(&call->state, &unused, CALL_CLAIMED))
             return call;
         if (i >= PF_COUNT(worker.calls))
-            sched_yield();
+            pf_os_give_way((unsigned)i);
     }
 }
 
@@ -340,6 +339,9 @@ static void release_as(enum form form)
     if (next_due() != PF_NEVER)
         start(form);
     unlock(&hold);
+    /* Whoever scheduled a task just now found the lock taken. */
+    if (next_due() != PF_NEVER)
+        provide();
 }
 
 void pf_worker_release(void)

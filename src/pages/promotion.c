@@ -14,6 +14,7 @@
 
 static unsigned on_demand_regions = 1U << PF_REGION_HEAP | 1U << PF_REGION_BSS;
 static atomic_size_t bytes_expected;
+static atomic_uint discards;
 static PF_THREAD_LOCAL bool locked_for_fork;
 
 void pf_promotion_setup(unsigned regions)
@@ -138,6 +139,7 @@ static void forget(struct pf_huge_entry *entry, char *at, bool is_whole, struct 
 
 void pf_promotion_forget(char *start, size_t size)
 {
+    discards++;
     change_pages(start, size, PF_HINT_TRACKED, forget);
 }
 
@@ -212,16 +214,17 @@ void pf_promotion_take_back(char *start, size_t size)
     change_pages(start, size, PF_HINT_AS_PLAIN, take_back);
 }
 
-/* The calling thread's fills, as far as each began where the last had ended. */
+/* The calling thread's fills, as far as each began where the last had ended, and nothing was given back. */
 static PF_THREAD_LOCAL struct run {
     char *start, *end;
+    unsigned discards;
 } run;
 
 /* No page between two fills is left out, or one at most for each quarter of a huge page. */
 static bool continues_run(const char *start, size_t size)
 {
     size_t gap = (size >= pf_huge_size / 4 ? 8 : 4) * PF_KIB;
-    return start >= run.start && (uintptr_t)start < (uintptr_t)run.end + gap;
+    return (uintptr_t)start + gap >= (uintptr_t)run.end && (uintptr_t)start < (uintptr_t)run.end + gap;
 }
 
 static void prove_by_fill(char *at, unsigned used)
@@ -251,8 +254,8 @@ void pf_promotion_fill(char *start, size_t size)
     char *end = start + size;
     if (!pf_huge_size || end < start)
         return;
-    if (!continues_run(start, size))
-        run = (struct run){start, start};
+    if (!continues_run(start, size) || run.discards != discards)
+        run = (struct run){start, start, discards};
     char *reached = round_down(start < run.end ? start : run.end);
     char *first = reached < run.start ? round_up(run.start) : reached;
     run.end = (char *)pf_max((uintptr_t)run.end, (uintptr_t)end);
@@ -272,7 +275,7 @@ static void discard(struct pf_huge_entry *entry, char *at, bool is_whole, struct
 {
     (void)at;
     entry->epoch++;
-    bool stays_as_plain = page->mode == PF_HUGE_AS_PLAIN && (is_whole || pf_os_future_is_populated());
+    bool stays_as_plain = page->mode == PF_HUGE_AS_PLAIN && pf_os_future_is_populated();
     pf_huge_discard_part(page, now_ms());
     if (is_whole)
         page->present = page->unproven = page->forked = 0;
@@ -282,6 +285,7 @@ static void discard(struct pf_huge_entry *entry, char *at, bool is_whole, struct
 
 void pf_promotion_discard(char *start, size_t size)
 {
+    discards++;
     if (change_pages(start, size, PF_HINT_TRACKED, discard))
         ask_for_scan(false);
 }

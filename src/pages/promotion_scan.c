@@ -138,7 +138,6 @@ static void act_on(char *at, const struct sight *sight)
         pf_huge_prove(&page, sight->written, pages, pass.now_ms);
     pf_huge_store(entry, page);
 
-    pass.open++;
     pass.progress += !was_dense && pf_huge_is_dense(&page, pages);
     if (pf_huge_is_front(&page, pages, pass.now_ms))
         note_front(at, &page);
@@ -157,6 +156,7 @@ static void scan_run(char *start, size_t count)
         struct sight sight;
     } seen[MOST_AT_ONCE];
     size_t size = pf_huge_size;
+    pass.open += count;
     pf_huge_lock();
     for (size_t i = 0; i < count; i++) {
         seen[i].page = pf_huge_entry(start + i * size)->page;

@@ -372,3 +372,8 @@ int pf_pin_program_sets(struct pf_pin_target target, const struct pf_cpuset *mas
     leave();
     return error;
 }
+
+bool pf_pins_lock_held(void)
+{
+    return has_lock;
+}

@@ -60,3 +60,5 @@ bool pf_pin_program_asked(struct pf_pin_target target, bool at_work, const void 
 /* Sets a thread's mask for the program, and notes that. Returns 0, or -errno if the thread is not listed or
  * the kernel refuses. */
 int pf_pin_program_sets(struct pf_pin_target target, const struct pf_cpuset *mask);
+
+bool pf_pins_lock_held(void);

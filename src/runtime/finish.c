@@ -2,6 +2,7 @@
 #include "runtime/runtime.h"
 
 #include "base/thread_state.h"
+#include "os/process.h"
 #include "os/spare_stack.h"
 #include "os/vm.h"
 #include "os/worker.h"
@@ -160,7 +161,8 @@ static bool has_something_to_say(void)
 void pf_runtime_finish(bool abrupt)
 {
     static atomic_int finished_in;
-    if (!pf_fork_is_known_process() || atomic_exchange(&finished_in, getpid()) == getpid())
+    if (pf_os_is_filtered() || !pf_fork_is_known_process() ||
+        atomic_exchange(&finished_in, getpid()) == getpid())
         return;
     struct pf_thread_state state;
     pf_thread_state_save(&state);

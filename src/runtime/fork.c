@@ -67,8 +67,10 @@ static bool registration_can_interleave(void)
     return strverscmp(gnu_get_libc_version(), "2.36") >= 0;
 }
 
+/* Ours must be the first, and a library that is initialised before the shim may register its own. */
 void pf_fork_before_registration(void)
 {
+    pf_fork_setup();
     if (registration_can_interleave())
         enter();
 }
@@ -137,6 +139,9 @@ static void in_child(void)
 
 void pf_fork_setup(void)
 {
+    static atomic_bool is_set_up;
+    if (atomic_exchange(&is_set_up, true))
+        return;
     known_process = getpid();
     pthread_atfork(before, in_parent, in_child);
 }

@@ -26,6 +26,7 @@
 #include "pages/promotion.h"
 #include "pages/usage.h"
 #include "runtime/binding.h"
+#include "runtime/binding_pins.h"
 #include "runtime/config_checks.h"
 #include "runtime/fork.h"
 #include "runtime/job.h"
@@ -46,7 +47,7 @@
 
 static struct pf_config config;
 static struct pf_rank rank;
-static atomic_bool configured, active, before_main_done, has_openmp;
+static atomic_bool configured, active, before_main_done, has_openmp, has_made_threads;
 static const char *program;
 static uint64_t started_ms;
 static atomic_uint_least64_t counting_since_ms;
@@ -298,6 +299,7 @@ void pf_runtime_before_thread(const void *routine)
 {
     struct pf_thread_state state;
     pf_thread_state_save(&state);
+    has_made_threads = true;
     pf_worker_resume(true);
     /* A forked child is a helper until it has a team. */
     bool matters = !pf_fork_is_child() || pf_openmp_family_at(routine) != PF_OPENMP_NONE;
@@ -323,17 +325,20 @@ void pf_runtime_after_fork(void)
 {
     started_ms = pf_os_now_ms();
     counting_since_ms = 0;
+    has_made_threads = false;
 }
 
 bool pf_runtime_holds_locks(void)
 {
-    return pf_registry_held() || pf_heap_lock_held() || pf_huge_lock_held();
+    return pf_registry_held() || pf_heap_lock_held() || pf_huge_lock_held() || pf_pins_lock_held();
 }
 
 bool pf_runtime_make_ready_for_one_thread(void)
 {
     int saved = errno;
-    bool alone = pf_fork_is_known_process() && !pf_runtime_holds_locks() && pf_program_threads() == 1;
+    /* A program that has changed its root may have no /proc to count them by. */
+    unsigned threads = pf_fork_is_known_process() && !pf_runtime_holds_locks() ? pf_program_threads() : 2;
+    bool alone = threads ? threads == 1 : !has_made_threads;
     if (alone)
         pf_counters_leave_worker();
     errno = saved;

@@ -201,6 +201,47 @@ static void grows_under_limit(void)
     REQUIRE(mmap(NULL, 600 * MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
 }
 
+/* What memset has covered in a block says nothing of the next one there. */
+static void thin_after_memset(void)
+{
+    free(memset(must_malloc(256 * MIB), 1, 256 * MIB));
+    char *block = calloc(256, MIB);
+    REQUIRE(block);
+    for (char *at = block + 4 * MIB; at < block + 252 * MIB; at += 2 * MIB)
+        memset(at - (uintptr_t)at % (2 * MIB) - 2048, 1, 4096);
+    filled(256 * MIB);
+}
+
+/* Nor do temporaries, or the advice that numpy gives for them. */
+static void thin_after_temporaries(void)
+{
+    for (int i = 0; i < 4; i++) {
+        char *block = must_malloc(256 * MIB);
+        madvise(block + (-(uintptr_t)block & (base_page() - 1)), 255 * MIB, MADV_HUGEPAGE);
+        fill(block, 256 * MIB, 1);
+        free(block);
+    }
+    char *zeroes = calloc(128, MIB);
+    REQUIRE(zeroes);
+    store(zeroes, 128 * MIB, MIB, 1);
+    store(must_malloc(100 * MIB), 100 * MIB, MIB, 1);
+    filled(256 * MIB);
+}
+
+static void tiny_in_gaps(void)
+{
+    enum { COUNT = 20000 };
+    static char *blocks[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        blocks[i] = filled(8000);
+    for (size_t i = 0; i < COUNT; i++)
+        if (i % 30)
+            free(blocks[i]);
+    malloc_trim(0);
+    for (size_t i = 0; i < 7000000; i++)
+        *must_malloc(16) = 1;
+}
+
 /* Thin and dense at once, for a cgroup's limit. */
 static void mixed(void)
 {
@@ -231,6 +272,9 @@ int main(int argc, char **argv)
                                              CASE(frees_then_touches),
                                              CASE(given_back_in_time),
                                              CASE(grows_under_limit),
+                                             CASE(thin_after_memset),
+                                             CASE(thin_after_temporaries),
+                                             CASE(tiny_in_gaps),
                                              CASE(mixed),
                                              {0}};
     int status = run_case(cases, argc, argv);

@@ -17,7 +17,7 @@ is "$(region heap thin_bytes)" -ge 8000000 "bytes that were left on base pages"
 is "$(region heap excess_bytes)" -ge 2000000 "bytes that large pages cost"
 has err 'stayed on base pages, being thinly used'
 for case in table buffers read_all_over lure lure_of_zeroes punches_holes shrink grows_thinly idle_threads survivors \
-    phases awkward_sizes frees_then_touches given_back_in_time; do
+    phases awkward_sizes frees_then_touches given_back_in_time thin_after_memset thin_after_temporaries tiny_in_gaps; do
     within_bound 1 "$patterns" $case
 done
 

@@ -15,8 +15,9 @@ static char *registered_block(void)
 
 int main(void)
 {
-    free(registered_block());
+    char *first = registered_block();
     REQUIRE(hook_still_registered());
+    free(first);
     malloc_trim(0);
     REQUIRE(!hook_still_registered());
 

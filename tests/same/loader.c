@@ -6,7 +6,9 @@
 #include <link.h>
 #include <malloc.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <stdbool.h>
+#include <time.h>
 
 typedef void *exchange_function(void *given, size_t size);
 
@@ -114,6 +116,34 @@ static void fork_beside_loader(void)
     beside_loader(do_everything_in_child);
 }
 
+static atomic_bool is_over;
+
+static void *fail_to_open(void *unused)
+{
+    while (!is_over)
+        REQUIRE(!dlopen(getenv("BROKEN_PLUGIN"), RTLD_NOW));
+    return unused;
+}
+
+static void *first_region(void *unused)
+{
+    static atomic_int regions;
+#pragma omp parallel num_threads(1)
+    regions++;
+    return unused;
+}
+
+/* The loader maps and unmaps that library each time, with no call of dlclose. */
+static void beside_failing_dlopen(void)
+{
+    pthread_t opener, thread;
+    REQUIRE(pthread_create(&opener, NULL, fail_to_open, NULL) == 0);
+    for (time_t end = time(NULL) + 2; time(NULL) < end;)
+        REQUIRE(pthread_create(&thread, NULL, first_region, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    is_over = true;
+    pthread_join(opener, NULL);
+}
+
 static void pending_dlerror(void)
 {
     REQUIRE(!dlopen("./missing.so", RTLD_NOW));
@@ -142,10 +172,11 @@ static void own_stdout(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(deep_binding),   CASE(deep_pages),         CASE(libcs_handle),
-        CASE(locked_loader),  CASE(fork_beside_loader), CASE(pending_dlerror),
-        CASE(floating_point), CASE(own_stdout),         {0}};
+    static const struct test_case cases[] = {CASE(deep_binding),          CASE(deep_pages),
+                                             CASE(libcs_handle),          CASE(locked_loader),
+                                             CASE(fork_beside_loader),    CASE(pending_dlerror),
+                                             CASE(floating_point),        CASE(own_stdout),
+                                             CASE(beside_failing_dlopen), {0}};
     sem_init(&is_holding, 0, 0);
     sem_init(&may_let_go, 0, 0);
     return run_case(cases, argc, argv);

@@ -110,6 +110,55 @@ static void seccomp_filter(void)
     REQUIRE(threads() == 1);
 }
 
+static void filter_on_files(void)
+{
+    struct sock_filter kills_for_open[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    char *before = filled(40 * MIB);
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, kills_for_open}) == 0);
+    employ_worker();
+    free(before);
+    REQUIRE(team_size() > 0);
+}
+
+/* No fork handler runs for these, and the worker must be away. */
+static void raw_fork(void)
+{
+    for (int i = 0; i < 5; i++) {
+        employ_worker();
+        pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0L, 0L, 0L, 0L);
+        if (child == 0) {
+            alarm(60);
+            free(must_malloc(100 * MIB));
+            _exit(0);
+        }
+        REQUIRE(status_of(child) == 0);
+    }
+}
+
+static void waits_for_all(void)
+{
+    employ_worker();
+    fork_alone();
+    REQUIRE(waitpid(-1, NULL, __WALL | WNOHANG) < 0 && errno == ECHILD);
+}
+
+static void last_thread_leaves(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        usleep(1100000);
+        employ_worker();
+        syscall(SYS_exit, 7);
+    }
+    REQUIRE(WEXITSTATUS(status_of(child)) == 7);
+}
+
 static void small_lock_limit(void)
 {
     struct rlimit limit;
@@ -201,7 +250,8 @@ int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
         CASE(one_thread_at_fork), CASE(namespaces),       CASE(no_children),  CASE(gives_up_root),
-        CASE(seccomp_filter),     CASE(small_lock_limit), CASE(locks_future), CASE(descriptors),
+        CASE(seccomp_filter),     CASE(filter_on_files),  CASE(raw_fork),     CASE(waits_for_all),
+        CASE(last_thread_leaves), CASE(small_lock_limit), CASE(locks_future), CASE(descriptors),
         CASE(detaches),           CASE(is_killed),        CASE(executes_raw), {0}};
     return run_case(cases, argc, argv);
 }

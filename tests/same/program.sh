@@ -4,13 +4,16 @@
 . "$PF_TESTS/same/lib.sh"
 
 [ $# -eq 0 ] || ways=run
-export OMP_NUM_THREADS=2 PLUGIN="$PF_BIN/libsame_plugin.so"
+export OMP_NUM_THREADS=2 PLUGIN="$PF_BIN/libsame_plugin.so" BROKEN_PLUGIN="$PF_BIN/libsame_broken_plugin.so"
 
-for case in deep_binding libcs_handle locked_loader fork_beside_loader pending_dlerror floating_point own_stdout; do
+for case in deep_binding libcs_handle locked_loader fork_beside_loader pending_dlerror floating_point own_stdout \
+    beside_failing_dlopen; do
     as_plain "$PF_BIN/same_loader" $case
 done
 as_plain "$PF_BIN/same_plugin_host"
-for case in one_thread_at_fork namespaces no_children gives_up_root seccomp_filter small_lock_limit; do
+as_plain "$PF_BIN/same_first_library_user" one_thread_at_fork
+for case in one_thread_at_fork namespaces no_children gives_up_root seccomp_filter filter_on_files raw_fork \
+    waits_for_all last_thread_leaves small_lock_limit; do
     as_plain "$PF_BIN/same_process" $case
 done
 

@@ -1,0 +1,13 @@
+/* A library that is initialised before the shim, as old libpthreads are, and whose fork handler allocates. */
+#include <pthread.h>
+#include <stdlib.h>
+
+static void allocate(void)
+{
+    free(malloc(8 << 20));
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    pthread_atfork(allocate, allocate, allocate);
+}
