@@ -89,9 +89,20 @@ static size_t bytes_in_bins(const struct pf_cache *cache)
     return bytes;
 }
 
+/* The owner may be adding to them, and an old count will do. */
+__attribute__((no_sanitize("thread"))) static size_t bytes_in_outbox(const struct pf_cache *cache)
+{
+    size_t bytes = 0;
+    for (unsigned size_class = 1; size_class < PF_CLASSES; size_class++)
+        bytes += (size_t)__atomic_load_n(&cache->outbox[size_class].count, __ATOMIC_RELAXED) *
+                 pf_class_sizes[size_class];
+    return bytes;
+}
+
 size_t pf_cache_held_bytes(const struct pf_cache *cache)
 {
-    return bytes_in_bins(cache) + cache->slabs.unused_bytes + cache->shelf.bytes + cache->backlog;
+    return bytes_in_bins(cache) + bytes_in_outbox(cache) + cache->slabs.unused_bytes + cache->shelf.bytes +
+           cache->backlog;
 }
 
 static void thread_ends(void *value)

@@ -92,8 +92,8 @@ static char *unit_end(const char *at, const char *end)
     return (char *)pf_min(pf_align_down((uintptr_t)at, PF_UNIT) + PF_UNIT, (uintptr_t)end);
 }
 
-/* glibc would move a block of this size by mremap, and touch none of it. So zeroes are not copied to fresh
- * pages. */
+/* glibc would move a block of this size by mremap, and touch none of it. So zeroes are not copied over
+ * zeroes. */
 static void copy(char *to, const char *from, size_t size)
 {
     if (size < 128 * PF_KIB) {
@@ -103,7 +103,8 @@ static void copy(char *to, const char *from, size_t size)
     char *run = to, *end = to + size;
     for (char *at = to, *next; at < end; at = next) {
         next = unit_end(at, end);
-        if (is_dirty(at) || !pf_is_zero(from + (at - to), (size_t)(next - at)))
+        size_t part = (size_t)(next - at);
+        if (!pf_is_zero(from + (at - to), part) || (is_dirty(at) && !pf_is_zero(at, part)))
             continue;
         memcpy(run, from + (run - to), (size_t)(at - run));
         run = next;

@@ -8,6 +8,7 @@
 #include "pages/allowance.h"
 #include "pages/huge_table.h"
 #include "pages/registry.h"
+#include "pages/usage.h"
 
 #include <errno.h>
 #include <string.h>
@@ -237,8 +238,10 @@ static size_t prepare_run(size_t first, uint8_t epochs[LONGEST_RUN])
         if (pass.queue[first + count] != start + count * pf_huge_size || page.mode == PF_HUGE_UNTRACKED ||
             !pf_huge_wants_collapse(&page, &credit, pass.now_ms))
             break;
-        if (page.mode == PF_HUGE_WITHHELD)
+        if (page.mode == PF_HUGE_WITHHELD) {
             pf_huge_grant(&page, credit.pages);
+            pf_usage_count_promotion(pf_huge_size);
+        }
         pf_huge_store(entry, page);
         epochs[count] = entry->epoch;
     }

@@ -10,6 +10,7 @@
 #include <string.h>
 
 static bool enabled;
+static atomic_size_t promoted; /* since the last reading */
 static void (*also_run)(void);
 
 /* Guards the rest. It is only ever tried: whoever holds it is measuring already. */
@@ -106,6 +107,7 @@ static int measure(void)
     static size_t most_resident[PF_REGION_COUNT];
     static struct pf_usage now[PF_REGION_COUNT];
     memset(now, 0, sizeof now);
+    promoted = 0;
     int error = pf_os_each_mapping(add_mapping, now);
     bound_inferred(now);
     for (size_t region = 0; region < PF_REGION_COUNT && !error; region++) {
@@ -124,6 +126,11 @@ void pf_usage_also_run(void (*census)(void))
     also_run = census;
 }
 
+void pf_usage_count_promotion(size_t bytes)
+{
+    promoted += bytes;
+}
+
 void pf_usage_enable(void)
 {
     enabled = true;
@@ -137,7 +144,9 @@ static bool worth_measuring(size_t resident)
     unsigned regions = pf_registry_regions();
     bool new_region = regions != regions_tried;
     regions_tried = regions;
-    return new_region || resident > resident_when_measured + resident_when_measured / 16;
+    size_t step = resident_when_measured / 16;
+    bool has_improved = promoted > step && resident + step / 2 >= resident_when_measured;
+    return new_region || has_improved || resident > resident_when_measured + step;
 }
 
 void pf_usage_before_release(void)

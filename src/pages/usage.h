@@ -25,6 +25,8 @@ void pf_usage_also_run(void (*census)(void));
 
 /* Call before unmapping or discarding registered memory, with no heap lock held. */
 void pf_usage_before_release(void);
+/* A reading of the peak goes out of date when its pages are promoted. */
+void pf_usage_count_promotion(size_t bytes);
 
 /* Measures once more, and copies each region's figures at its peak. Returns 0, or -errno if the kernel's
  * figures cannot be read. It allocates nothing. */

@@ -146,6 +146,7 @@ static void untouched(void)
 static void growing(void)
 {
     char *block = filled(64 * MIB), *obstacle = must_malloc(64 * MIB), *old = block;
+    view_range(block, 64 * MIB);
     size_t before = page_faults();
     REQUIRE((block = realloc(block, 256 * MIB)) != NULL);
     figure("faults", page_faults() - before);

@@ -28,7 +28,11 @@ fit "$policies" untouched
 is "$(figure fresh_mib)" -lt 16 "MiB touched by malloc and calloc"
 is "$(figure reused_mib)" -lt 48 "MiB touched by calloc of freed blocks"
 
+# A copy would take 16,384 faults. Only the block's ends, which share huge pages, are copied.
 fit "$policies" growing
+mostly_large
+is "$(figure faults)" -lt 1100 "faults while realloc moves 64 MiB"
+fit --pages "$(($(cat /sys/kernel/mm/transparent_hugepage/hpage_pmd_size) / 1024))K" "$policies" growing
 mostly_large
 is "$(figure faults)" -lt 32 "faults while realloc moves 32 huge pages"
 is "$(figure moves)" -eq 0 "moves of a block that has room to grow"
