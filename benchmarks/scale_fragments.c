@@ -12,14 +12,16 @@ struct survivor {
     size_t size;
 };
 
-static void run_phase(size_t size, size_t bytes, struct survivor **survivors, uint64_t *state)
+/* Returns how many blocks had lost their contents. */
+static size_t run_phase(size_t size, size_t bytes, struct survivor **survivors, uint64_t *state)
 {
-    size_t count = bytes / size + 1;
+    size_t count = bytes / size + 1, wrong = 0;
     struct survivor **blocks = allocate(count * sizeof(struct survivor *));
     for (size_t i = 0; i < count; i++)
-        blocks[i] = memset(allocate(size), 1, size);
+        *(blocks[i] = memset(allocate(size), 1, size)) = (struct survivor){NULL, i};
     for (size_t i = 0; i < count; i++) {
-        if (random_below(state, 50)) {
+        wrong += blocks[i]->size != i;
+        if (random_below(state, 50) || wrong) {
             free(blocks[i]);
             continue;
         }
@@ -29,6 +31,7 @@ static void run_phase(size_t size, size_t bytes, struct survivor **survivors, ui
         *survivors = block;
     }
     free(blocks);
+    return wrong;
 }
 
 int main(int argc, char **argv)
@@ -39,7 +42,7 @@ int main(int argc, char **argv)
     uint64_t state = 1;
     double start = omp_get_wtime();
     for (size_t size = 64; size <= 1 << 20; size *= 4)
-        run_phase(size, mib << 20, &survivors, &state);
+        wrong += run_phase(size, mib << 20, &survivors, &state);
     start += measure_memory();
     for (struct survivor *next; survivors; survivors = next) {
         next = survivors->next;

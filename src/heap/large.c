@@ -40,8 +40,10 @@ static void make_fresh(const struct pf_span *span)
     int saved = errno;
     char *first = (char *)pf_align_up((uintptr_t)span->start, PF_FRAME);
     char *last = (char *)pf_align_down((uintptr_t)pf_span_end(span), PF_FRAME);
-    if (pf_spans_may_purge() && !pf_pages_heap_is_kept() &&
-        pf_occupancy_dirty(first, last) > ALWAYS_DISCARD_FROM / 2) {
+    size_t dirty = 0;
+    for (char *at = first; at < last; at += PF_FRAME)
+        dirty += pf_occupancy_dirty(at, at + PF_FRAME);
+    if (dirty > ALWAYS_DISCARD_FROM / 2 && pf_spans_may_purge() && !pf_pages_heap_is_kept()) {
         pf_usage_before_release();
         pf_pages_discard(first, (size_t)(last - first));
     }

@@ -85,7 +85,7 @@ static long find_written(const char *page)
 /* Takes the pages off the list that have something at `offset`. Returns how many stay. */
 static size_t sample(const char **pages, size_t count, size_t offset)
 {
-    struct iovec parts[BATCH];
+    struct iovec parts[BATCH] = {0};
     uint64_t words[BATCH] = {0};
     for (size_t i = 0; i < count; i++)
         parts[i] = (struct iovec){(void *)(pages[i] + offset), 8};

@@ -87,5 +87,6 @@ size_t pf_allowance_update(void)
         limit_read_ns = now;
         resident_then = resident;
     }
-    return known.resident = resident;
+    known.resident = resident;
+    return resident;
 }

@@ -88,10 +88,12 @@ bool pf_huge_cover(const char *start, const char *end)
     pages_in_huge = (unsigned)(size / pf_page_sizes()->base);
     pf_huge_size = size;
     uintptr_t last = ((uintptr_t)end - 1) / size >> LEAF_SHIFT;
-    for (uintptr_t leaf = (uintptr_t)start / size >> LEAF_SHIFT; leaf <= last; leaf++)
-        if (last >= LEAVES ||
-            (!leaves[leaf] && !(leaves[leaf] = pf_vm_map_table(LEAF_ENTRIES * sizeof(struct pf_huge_entry)))))
+    for (uintptr_t leaf = (uintptr_t)start / size >> LEAF_SHIFT; leaf <= last; leaf++) {
+        if (last < LEAVES && !leaves[leaf])
+            leaves[leaf] = pf_vm_map_table(LEAF_ENTRIES * sizeof(struct pf_huge_entry));
+        if (last >= LEAVES || !leaves[leaf])
             return false;
+    }
     return true;
 }
 

@@ -88,7 +88,7 @@ bool pf_huge_is_open(const struct pf_huge_page *page, unsigned pages)
 bool pf_huge_wants_owners(const struct pf_huge_page *page, unsigned present, unsigned pages, bool is_review,
                           uint32_t now_ms)
 {
-    if (present < (page->mode == PF_HUGE_WITHHELD ? pages / 2 : 1))
+    if (present < (page->mode != PF_HUGE_WITHHELD ? 1 : is_review ? pages / 16 : pages / 2))
         return false;
     bool may_have_changed = page->own != present && (is_review || now_ms - page->changed_ms < SETTLING_MS);
     return present != page->present || may_have_changed;
@@ -107,7 +107,9 @@ static bool can_pay(const struct pf_huge_page *page, const struct pf_credit *cre
     unsigned missing = credit->pages - page->used;
     if (pf_huge_is_dense(page, credit->pages))
         return missing <= page->unproven || missing <= room(credit->waste, credit->waste_limit, 10);
-    return page->own >= credit->pages / 4 * 3 && now_ms - page->changed_ms >= SETTLING_MS &&
+    /* Credit that has no better use goes to such as the last page of an array, or of an arena. */
+    bool is_partly_filled = page->own >= credit->pages / (page->in_order ? 16 : 3);
+    return is_partly_filled && now_ms - page->changed_ms >= SETTLING_MS &&
            missing <= page->unproven + pages_left(credit, 5);
 }
 

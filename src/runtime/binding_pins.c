@@ -217,7 +217,9 @@ void pf_pins_after_fork(void)
     bool was_listed = self.link;
     widen_inherited_mask();
     lock = (struct pf_lock){0};
-    has_lock = yielding = was_narrowed = false;
+    has_lock = false;
+    yielding = false;
+    was_narrowed = false;
     pins = main_pin = NULL;
     witness = relaxed_tid = 0;
     self = (struct pin){.planned = PF_PLACE_FREE, .place = PF_PLACE_FREE, .own = self.own, .told = self.told};

@@ -83,6 +83,12 @@ static uint64_t longest_wait(void)
     return longest;
 }
 
+static void set_yielding(bool yielding)
+{
+    watch.yielding = yielding;
+    pf_pins_yield(yielding);
+}
+
 /* Free threads may find room that pinned ones would not, so only pinning them again can tell. */
 static void watch_waiting(uint64_t now)
 {
@@ -100,9 +106,9 @@ static void watch_waiting(uint64_t now)
         bool is_relapse = watch.yield_ns && now - watch.pinned_ns < watch.yield_ns;
         watch.yield_ns = is_relapse ? pf_min(2 * watch.yield_ns, LONGEST_YIELD) : FIRST_YIELD;
         watch.yield_until_ns = now + watch.yield_ns;
-        pf_pins_yield(watch.yielding = true);
+        set_yielding(true);
     } else if (watch.yielding && !watch.crowded_looks && now >= watch.yield_until_ns) {
-        pf_pins_yield(watch.yielding = false);
+        set_yielding(false);
         watch.pinned_ns = now;
         watch.period = FIRST_PERIOD;
     }
@@ -122,7 +128,7 @@ static uint64_t look(void)
         watch_serial_work(now);
         watch_waiting(now);
     } else if (watch.yielding) {
-        pf_pins_yield(watch.yielding = false);
+        set_yielding(false);
     }
     watch.watched_ns += now - watch.looked_ns;
     watch.free_ns += watch.yielding ? now - watch.looked_ns : 0;

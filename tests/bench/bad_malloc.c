@@ -11,8 +11,8 @@ static _Alignas(16) char shared[2 << 20];
 
 static bool is_shared(size_t size)
 {
-    return size == 31 || size == 16384 || size == 1 << 20 || size == 136 || size == 520 ||
-           size == 512 << 10 || size == sizeof shared;
+    return size == 31 || size == 1 << 20 || size == 136 || size == 520 || size == 512 << 10 ||
+           size == sizeof shared;
 }
 
 void *malloc(size_t size)

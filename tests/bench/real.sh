@@ -26,6 +26,6 @@ ok "$PF_CLI" bench stream --quick --size 8M --rounds 1 --json --pages base
 is "$(share stream-static) $(share stream-malloc)" = "0 0" "the shares under --pages base"
 
 grep -Eqs '\[(always|madvise)\]' /sys/kernel/mm/transparent_hugepage/enabled || skip "THP is off"
-ok "$PF_CLI" bench stream --quick --size 8M --rounds 1 --json
+ok "$PF_CLI" bench stream --quick --size 8M --rounds 1 --json --pages "$(($(cat /sys/kernel/mm/transparent_hugepage/hpage_pmd_size) >> 20))M"
 is "$(share stream-static)" -ge 90 "the share of static arrays"
 is "$(share stream-malloc)" -ge 90 "the share of malloc arrays"

@@ -33,7 +33,7 @@ TEST(dense_pages_need_no_credit_and_others_do)
     assert_true(collapses(seen(PF_HUGE_WITHHELD, 480, 480), credit_of(20, 20)));
     assert_false(collapses(seen(PF_HUGE_WITHHELD, 400, 400), credit_of(20, 20)));
     assert_true(collapses(seen(PF_HUGE_WITHHELD, 400, 400), credit_of(20, 0)));
-    assert_false(collapses(seen(PF_HUGE_WITHHELD, 200, 200), credit_of(20, 0)));
+    assert_false(collapses(seen(PF_HUGE_WITHHELD, 100, 100), credit_of(20, 0)));
 }
 
 TEST(reads_and_huge_pages_prove_nothing)

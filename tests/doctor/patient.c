@@ -17,7 +17,7 @@ int main(int argc, char **argv)
     REQUIRE(argc == 2 && solve() > 0);
     uintptr_t page = strtoul(argv[1], NULL, 10), start = (uintptr_t)grid, end = start + sizeof grid;
     printf("interior %zu\n", (end / page - (start + page - 1) / page) * page);
-    for (size_t at = 0; at < sizeof grid; at += MIB)
+    for (size_t at = 0; at < sizeof grid; at += 4096)
         ((volatile char *)grid)[at] = 1;
     struct kernel_view view = view_range(grid, sizeof grid);
     printf("thp %zu\nhugetlb %zu\n", view.thp, view.hugetlb);

@@ -96,6 +96,6 @@ int main(int argc, char **argv)
     }
     EACH_KERNEL (kernel)
         REQUIRE(kernel->count_errors() == 0);
-    show_view(view_process());
+    show_view(view_range(NULL, SIZE_MAX));
     return 0;
 }

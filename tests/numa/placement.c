@@ -57,6 +57,9 @@ static void reuse(void)
     figure("after_buffer", use_block(array_size, 1, false));
     figure("zeroed", use_block(array_size, 0, true));
 
+    /* The heap keeps memory for the next step only once it has come back a few times. */
+    for (int step = 0; step < 3; step++)
+        free(must_malloc(array_size));
     size_t renewals = 0;
     for (int step = 0; step < STEPS; step++) {
         char *temporary = must_malloc(array_size);

@@ -49,10 +49,10 @@ static void assert_offers(size_t stage, size_t leader, const char *expected)
 
 TEST(only_pages_that_can_be_had)
 {
-    assert_offers(PF_STAGE_PAGES, 0, "2M | base");
+    assert_offers(PF_STAGE_PAGES, 0, "auto | base | 2M");
     machine.pool_has_pages[0] = machine.pool_has_pages[1] = true;
     machine.sizes.thp[1].mode = PF_THP_ALWAYS;
-    assert_offers(PF_STAGE_PAGES, 0, "2M | base | auto,heap=1G auto,heap=hugetlb | 2M hugetlb | 64K");
+    assert_offers(PF_STAGE_PAGES, 0, "auto | base | 2M | auto,heap=1G auto,heap=hugetlb | 2M hugetlb | 64K");
     machine.sizes.thp_disabled = true;
     assert_offers(PF_STAGE_PAGES, 0, "2M hugetlb | base | auto,heap=1G auto,heap=hugetlb");
     machine.pool_has_pages[0] = machine.pool_has_pages[1] = false;
@@ -62,14 +62,14 @@ TEST(only_pages_that_can_be_had)
 TEST(a_hash_mmu_has_hugetlb_for_the_heap_alone)
 {
     machine.sizes.sliced = machine.pool_has_pages[1] = true;
-    assert_offers(PF_STAGE_PAGES, 0, "2M | base | 2M auto,heap=hugetlb");
+    assert_offers(PF_STAGE_PAGES, 0, "auto | base | 2M | 2M auto,heap=hugetlb");
 }
 
 TEST(a_flag_is_not_varied_but_a_config_file_is_overridden)
 {
     machine.pool_has_pages[1] = true;
     config.wish[PF_REGION_HEAP].source = PF_SOURCE_HUGETLB;
-    assert_offers(PF_STAGE_PAGES, 0, "2M thp | base | 2M hugetlb");
+    assert_offers(PF_STAGE_PAGES, 0, "auto thp | base | 2M thp | 2M hugetlb");
     machine.fixed = 1U << PF_OPTION_SOURCE;
     assert_offers(PF_STAGE_PAGES, 0, "2M | base");
     config.wish[PF_REGION_HEAP].source = PF_SOURCE_AUTO;
@@ -80,31 +80,31 @@ TEST(a_flag_is_not_varied_but_a_config_file_is_overridden)
 
 TEST(regions_follow_the_program)
 {
-    assert_offers(PF_STAGE_PAGES, 0, "2M | base");
-    assert_offers(PF_STAGE_REGIONS, 1, "2M all");
+    assert_offers(PF_STAGE_PAGES, 0, "auto | base | 2M");
+    assert_offers(PF_STAGE_REGIONS, 1, "auto all");
     assert_offers(PF_STAGE_REGIONS, 2, "");
     traits = (struct pf_program_traits){.heap_bytes = PF_GIB, .bss_bytes = 3 * PF_GIB, .team_size = 4};
-    assert_offers(PF_STAGE_REGIONS, 2, "base none | 2M,heap=base | 2M,bss=base");
+    assert_offers(PF_STAGE_REGIONS, 2, "base none | auto,heap=base | auto,bss=base");
     machine.pool_has_pages[0] = true;
-    assert_offers(PF_STAGE_REGIONS, 1, "2M all | 2M,heap=base | 2M,bss=base | 1G");
+    assert_offers(PF_STAGE_REGIONS, 1, "auto all | auto,heap=base | auto,bss=base | 1G");
 }
 
 TEST(bindings_need_a_team_that_the_user_has_not_placed)
 {
-    assert_offers(PF_STAGE_PAGES, 0, "2M | base");
+    assert_offers(PF_STAGE_PAGES, 0, "auto | base | 2M");
     assert_offers(PF_STAGE_BINDING, 1, "");
     traits = (struct pf_program_traits){.team_size = 4, .ranks = 2, .policy = "spread"};
-    assert_offers(PF_STAGE_BINDING, 1, "2M none | 2M close | 2M cores");
+    assert_offers(PF_STAGE_BINDING, 1, "auto none | auto close | auto cores");
     machine.openmp_binds = true;
     assert_offers(PF_STAGE_BINDING, 1, "");
 }
 
 TEST(placements_need_several_nodes)
 {
-    assert_offers(PF_STAGE_PAGES, 0, "2M | base");
+    assert_offers(PF_STAGE_PAGES, 0, "auto | base | 2M");
     assert_offers(PF_STAGE_PLACEMENT, 1, "");
     machine.nodes = 2;
-    assert_offers(PF_STAGE_PLACEMENT, 1, "2M interleave | 2M on");
+    assert_offers(PF_STAGE_PLACEMENT, 1, "auto interleave | auto on");
 }
 
 int main(void)

@@ -13,14 +13,15 @@ large=$(($(cat /sys/kernel/mm/transparent_hugepage/hpage_pmd_size) >> 20))M
 
 echo "A dense block gains from large pages."
 tune 0 --metric '^small' ./app dense
-gives best.options.pages "$large"
+gives best.options.pages auto
+gives "settings.name=--pages $large.status" ranked
 gives settings.name=plain.speedup_low null
 if [ "$(thp_mode)" = madvise ]; then
     gives significant true
     gives verdict faster
-    has out "^ +1\\* +--pages $large +1.000 +[4-7].00x +[4-7].00 to [4-7].00 +6 +[0-9.]+ MiB +[0-9.]+ s +- +[0-9]+%  <- best setting"
+    has out "^ +1\\* +--pages auto +1.000 +[4-7].00x +[4-7].00 to [4-7].00 +6 +[0-9.]+ MiB +[0-9.]+ s +- +[0-9]+%  <- best setting"
 fi
-is "$(tail -n 1 out)" = "    pagefit run --pages $large --counters off ./app dense" "the last line"
+is "$(tail -n 1 out)" = "    pagefit run --pages auto --counters off ./app dense" "the last line"
 mv out table
 ok "$PF_CLI" report t.json
 cmp out table || fail "the saved tuning reads differently"
@@ -39,7 +40,7 @@ has err 'using the profile'
 echo "Neither that profile nor a preload reaches the runs, and --higher turns the ranking round."
 ok env LD_PRELOAD="$PF_SHIM" PAGEFIT_PAGES=base "$PF_CLI" tune --json -q --rounds 1 --metric resident --higher ./app sparse
 lacks err .
-is "$(json out command)" = "pagefit run --pages $large --profile none ./app sparse" "the command"
+has out '"command": "pagefit run --pages (auto|'"$large"') --profile none ./app sparse"'
 is "$(json out best.median | cut -d. -f1)" -ge 4 "the resident size"
 ok "$PF_CLI" profile remove ./app
 

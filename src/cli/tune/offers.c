@@ -73,12 +73,13 @@ static bool may_use(const struct offering *to, enum pf_source source)
     return !is_fixed(to, PF_OPTION_SOURCE) || given == PF_SOURCE_AUTO || given == source;
 }
 
-static void offer_thp(const struct offering *to, size_t size)
+/* `name` is the size, or "auto". */
+static void offer_thp(const struct offering *to, size_t size, const char *name)
 {
     if (thp_mode(&to->machine->sizes, size) == PF_THP_NEVER || !may_use(to, PF_SOURCE_THP))
         return;
     struct pf_setting setting = {0};
-    set(&setting, PF_OPTION_PAGES, pf_size_word(size).text);
+    set(&setting, PF_OPTION_PAGES, name);
     for (enum pf_region region = 0; region < PF_REGION_COUNT; region++)
         if (!is_fixed(to, PF_OPTION_SOURCE) && to->machine->config->wish[region].source == PF_SOURCE_HUGETLB)
             set(&setting, PF_OPTION_SOURCE, "thp");
@@ -123,17 +124,18 @@ static void offer_pages(const struct offering *to)
         return;
     }
     size_t before = to->offers->count;
-    offer_thp(to, sizes->pmd);
+    offer_thp(to, sizes->pmd, "auto");
     bool pool_first = to->offers->count == before;
     if (pool_first)
         offer_pool(to, sizes->default_hugetlb);
     vary(to, PF_OPTION_PAGES, "base");
+    offer_thp(to, sizes->pmd, pf_size_word(sizes->pmd).text);
     for (size_t i = 0; i < sizes->hugetlb_count; i++)
         if (!pool_first || sizes->hugetlb[i] != sizes->default_hugetlb)
             offer_pool(to, sizes->hugetlb[i]);
     for (size_t i = 0; i < sizes->thp_count; i++)
         if (sizes->thp[i].size != sizes->pmd)
-            offer_thp(to, sizes->thp[i].size);
+            offer_thp(to, sizes->thp[i].size, pf_size_word(sizes->thp[i].size).text);
 }
 
 static bool is_base(const struct offering *to, const struct pf_setting *setting)
