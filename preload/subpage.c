@@ -7,8 +7,8 @@
 #include "os/vm.h"
 #include "pages/demote.h"
 #include "pages/hugetlb.h"
-#include "pages/promotion.h"
 #include "pages/marks.h"
+#include "pages/promotion.h"
 #include "runtime/migration.h"
 
 #include <errno.h>

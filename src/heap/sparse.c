@@ -65,9 +65,11 @@ static size_t gap_start(const struct pf_gaps *gaps, size_t at)
     return 0;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): declarators */
 #define EACH_GAP(gaps, from, to)                                                                             \
     for (size_t from, to = 0; ((from) = find_bit((gaps)->used, to, (gaps)->count, false)) < (gaps)->count && \
                               ((to) = find_bit((gaps)->used, from, (gaps)->count, true));)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static unsigned bin_of(size_t bytes)
 {

@@ -61,8 +61,7 @@ static void read_first(void)
 static void in_small_blocks(void)
 {
     free(block);
-    block = filled(200);
-    char *last = block;
+    static char *last;
     for (size_t bytes = 0; bytes < size; bytes += 200)
         last = filled(200);
     block = last - size / 2;

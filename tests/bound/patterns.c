@@ -193,7 +193,9 @@ static void grows_under_limit(void)
     char *block = must_malloc(300 * MIB);
     fill(block, 300 * MIB, 1);
     for (size_t size = 400 * MIB; size <= 600 * MIB; size += 100 * MIB) {
-        REQUIRE(must_malloc(33 * MIB) && (block = realloc(block, size)));
+        static char *obstacle;
+        obstacle = must_malloc(33 * MIB);
+        REQUIRE(obstacle && (block = realloc(block, size)));
         check(block, 300 * MIB, 1);
         block[size - 1] = 1;
     }

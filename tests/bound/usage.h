@@ -6,8 +6,10 @@
 static inline size_t pick(size_t below)
 {
     static uint64_t state;
-    if (!state)
-        state = getenv("SEED") ? strtoull(getenv("SEED"), NULL, 10) * 0x9e3779b97f4a7c15 + 1 : 1;
+    if (!state) {
+        const char *seed = getenv("SEED");
+        state = seed ? strtoull(seed, NULL, 10) * 0x9e3779b97f4a7c15 + 1 : 1;
+    }
     state = state * 6364136223846793005U + 1442695040888963407U;
     return (state >> 20) % below;
 }

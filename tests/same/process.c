@@ -162,7 +162,8 @@ static void last_thread_leaves(void)
 static void small_lock_limit(void)
 {
     struct rlimit limit;
-    char *before = filled(100000);
+    static char *before, *after;
+    before = filled(100000);
     REQUIRE(getrlimit(RLIMIT_MEMLOCK, &limit) == 0);
     limit.rlim_cur = limit.rlim_max < 8 * MIB ? limit.rlim_max : 8 * MIB;
     REQUIRE(setrlimit(RLIMIT_MEMLOCK, &limit) == 0 && (getuid() || setuid(65534) == 0));
@@ -170,7 +171,7 @@ static void small_lock_limit(void)
     figure("error", (size_t)(result ? errno : 0));
     if (result)
         return;
-    char *after = filled(MIB);
+    after = filled(MIB);
     /* The kernel refuses to discard locked pages. */
     for (char *const *block = (char *[]){before, after, NULL}; *block; block++)
         REQUIRE(syscall(SYS_madvise, (uintptr_t)(*block + base_page()) & -base_page(), 1, MADV_DONTNEED) !=
@@ -183,6 +184,7 @@ static void locks_future(void)
     char *block = mlockall(MCL_FUTURE) == 0 ? malloc(256 * MIB) : NULL;
     REQUIRE(block);
     show_view(view_range(block, 256 * MIB));
+    free(block);
 }
 
 static void *wait_for_ever(void *unused)
