@@ -190,10 +190,17 @@ static void read_events(void *argument)
     pf_thread_state_restore(&state);
 }
 
-static void read_open(const struct pf_post *post, struct pf_tally *out)
+static void read_and_close_events(void *argument)
+{
+    read_events(argument);
+    close_all_events(argument);
+}
+
+/* `read` is one of those two. */
+static void read_open(const struct pf_post *post, void (*read)(void *), struct pf_tally *out)
 {
     *out = (struct pf_tally){.faults = -1};
-    int error = run_errand(read_events, (struct errand){.post = post, .tally = out}).error;
+    int error = run_errand(read, (struct errand){.post = post, .tally = out}).error;
     for (size_t event = 0; error && event < event_count; event++)
         out->of[event].error = error;
     if (post->inherited)
@@ -207,10 +214,9 @@ void pf_post_close(struct pf_post *post)
 {
     if (post->state == PF_POST_OPEN) {
         struct pf_tally last;
-        read_open(post, &last);
+        read_open(post, read_and_close_events, &last);
         post->last = last;
         post->state = PF_POST_CLOSED;
-        close_meters(post);
     }
     posts_in_use--;
 }
@@ -220,8 +226,7 @@ void pf_post_move(struct pf_post *post, bool to_worker)
     if (post->state != PF_POST_OPEN || post->in_worker == to_worker || !descriptors_each)
         return;
     struct pf_tally so_far;
-    read_open(post, &so_far);
-    close_meters(post);
+    read_open(post, read_and_close_events, &so_far);
     post->last = so_far;
     open_post(post, to_worker);
     for (size_t event = 0; event < event_count; event++)
@@ -239,7 +244,7 @@ bool pf_post_read(const struct pf_post *post, struct pf_tally *out)
 {
     enum pf_post_state state = post->state;
     if (state == PF_POST_OPEN)
-        read_open(post, out);
+        read_open(post, read_events, out);
     if (state != PF_POST_UNUSED && post->state == PF_POST_CLOSED)
         *out = post->last;
     return state != PF_POST_UNUSED;

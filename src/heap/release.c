@@ -9,6 +9,7 @@
 #include "os/worker.h"
 #include "pages/allowance.h"
 #include "pages/keep.h"
+#include "pages/promotion.h"
 
 #define WATCH_PERIOD (10 * PF_MS)
 #define AGEING_PERIOD (PF_HEAP_DELAY_MS / 4 * PF_MS)
@@ -63,6 +64,12 @@ static size_t spare_for(const struct pf_spans_totals *totals)
     return pf_max(spare, pf_min(trim_threshold, SIZE_MAX / 4));
 }
 
+/* Blocks that come and go seldom fall on just the same pages, so they borrow what credit is unused. */
+static size_t loan_for(const struct pf_spans_totals *totals)
+{
+    return totals->recycled ? pf_min(2 * totals->recycled, pf_promotion_unused_credit()) : 0;
+}
+
 /* The heap has taken `grown` bytes that were not resident, and the program has not touched them yet. */
 static void make_up_for(size_t grown, size_t fresh)
 {
@@ -76,8 +83,9 @@ static void make_up_for(size_t grown, size_t fresh)
         fresh_at_reclaim = fresh;
         used_at_reclaim = totals.used;
     }
-    size_t idle = pf_min(grown, excess(totals.idle, spare / 2));
-    size_t holes = pf_min(grown - idle, excess(totals.holes, spare / 2 + totals.tolerated));
+    size_t loan = loan_for(&totals), extra_holes = excess(totals.holes, spare / 2 + totals.tolerated);
+    size_t idle = pf_min(grown, excess(totals.idle, spare / 2 + excess(loan, extra_holes)));
+    size_t holes = pf_min(grown - idle, excess(extra_holes, loan));
     shed(idle, holes, UINT64_MAX, PF_FRAME / 8);
     if (pf_spans_may_purge() && pf_sparse_unused_bytes() > spare / 2)
         pf_sparse_purge(grown - idle - holes);
@@ -91,7 +99,9 @@ static void limit_idle(void)
     size_t allowed = totals.idle > WORTH_A_WORKER ? pf_os_address_limit() / 16 : SIZE_MAX,
            spare = spare_for(&totals);
     if (pf_spans_may_purge())
-        allowed = pf_min(allowed, spare + (pf_allowance(totals.used).is_tight ? 0 : totals.recycled));
+        allowed = pf_min(
+            allowed,
+            spare + (pf_allowance(totals.used).is_tight ? 0 : pf_max(totals.recycled, loan_for(&totals))));
     if (totals.idle > allowed)
         shed(totals.idle - allowed + pf_min(allowed, spare) / 2, 0, UINT64_MAX, PF_FRAME);
 }
@@ -137,7 +147,7 @@ static bool watch_growth(const struct pf_spans_totals *totals)
 {
     static size_t ceiling;
     size_t unused = totals->idle + totals->holes + pf_sparse_unused_bytes();
-    size_t spare = spare_for(totals), beyond = excess(unused, spare + totals->tolerated);
+    size_t spare = spare_for(totals), beyond = excess(unused, spare + totals->tolerated + loan_for(totals));
     if (!beyond || !pf_spans_may_purge()) {
         ceiling = totals->recycled || totals->used > WORTH_A_WORKER ? ceiling : 0;
         return false;

@@ -389,6 +389,16 @@ void pf_promotion_after_fork(void)
     locked_for_fork = false;
 }
 
+size_t pf_promotion_unused_credit(void)
+{
+    if (!pf_huge_size || pf_huge_lock_held())
+        return 0;
+    pf_huge_lock();
+    struct pf_credit credit = pf_huge_credit();
+    pf_huge_unlock();
+    return pf_credit_left(&credit, 10) * pf_huge_size;
+}
+
 void pf_promotion_resume(void)
 {
     if (pf_huge_size && pf_registry_source_bytes(PF_SOURCE_THP))

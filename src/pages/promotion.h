@@ -53,3 +53,6 @@ void pf_promotion_before_fork(void);
 void pf_promotion_after_fork(void);
 /* Once the worker may start again. */
 void pf_promotion_resume(void);
+
+/* The bytes of credit that no huge page is using now. */
+size_t pf_promotion_unused_credit(void);
