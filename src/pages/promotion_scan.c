@@ -19,7 +19,7 @@
 #define LONGEST_PERIOD (200 * PF_MS)
 #define REVIEW_PERIOD (100 * PF_MS)
 /* Collapsing makes the worker late for the fronts, so it waits for them, up to a point. */
-#define FRONTS_LAST (5 * PF_MS)
+#define FRONTS_LAST (25 * PF_MS)
 #define LONGEST_DEFERRAL (250 * PF_MS)
 
 enum { MAX_FRONTS = 1024, MAX_QUEUED = 2048, LONGEST_RUN = 16, STATES_AT_ONCE = 16384, MOST_AT_ONCE = 64 };
@@ -91,14 +91,6 @@ static bool is_dense(const char *at)
     return entry && pf_huge_is_dense(&entry->page, pass.credit.pages);
 }
 
-static void note_front(char *at, const struct pf_huge_page *page)
-{
-    char *next = at + pf_huge_size;
-    bool descends = is_dense(next) && (int32_t)(page->changed_ms - pf_huge_entry(next)->page.changed_ms) > 0;
-    if (pass.front_count < MAX_FRONTS && (descends ? !is_dense(at - pf_huge_size) : !is_dense(next)))
-        pass.fronts[pass.front_count++] = (struct front){at, descends};
-}
-
 /* What the kernel is asked of one page, with no lock held. */
 struct sight {
     unsigned present, own, written;
@@ -140,8 +132,8 @@ static void act_on(char *at, const struct sight *sight)
     pf_huge_store(entry, page);
 
     pass.progress += !was_dense && pf_huge_is_dense(&page, pages);
-    if (pf_huge_is_front(&page, pages, pass.now_ms))
-        note_front(at, &page);
+    if (pass.front_count < MAX_FRONTS && pf_huge_is_front(&page, pages, pass.now_ms))
+        pass.fronts[pass.front_count++] = (struct front){.at = at};
     if (pass.is_short && pf_huge_is_stale(&page, pass.now_ms))
         withdraw(entry, at);
     else if (pass.queued < MAX_QUEUED && pf_huge_wants_collapse(&page, &pass.credit, pass.now_ms))
@@ -212,10 +204,36 @@ static size_t advance(struct front front)
     return pf_huge_credit().debt - credit.debt;
 }
 
+/* Whether the dense pages above it were filled before it. */
+static bool descends(const char *at)
+{
+    uint32_t changed_ms = pf_huge_entry(at)->page.changed_ms;
+    for (size_t i = 1; i <= MOST_AT_ONCE && is_dense(at + i * pf_huge_size); i++)
+        if ((int32_t)(changed_ms - pf_huge_entry(at + i * pf_huge_size)->page.changed_ms) > 0)
+            return true;
+    return false;
+}
+
+/* Of the pages that have just changed, only the ends of a run are fronts. That shows once all are seen. */
+static void keep_ends(void)
+{
+    size_t kept = 0;
+    pf_huge_lock();
+    for (size_t i = 0; i < pass.front_count; i++) {
+        char *at = pass.fronts[i].at;
+        bool is_top = !is_dense(at + pf_huge_size);
+        if (is_top || (!is_dense(at - pf_huge_size) && descends(at)))
+            pass.fronts[kept++] = (struct front){at, !is_top};
+    }
+    pf_huge_unlock();
+    pass.front_count = kept;
+}
+
 /* Returns whether any window grew. */
 static bool advance_fronts(void)
 {
     size_t granted = 0;
+    keep_ends();
     for (size_t i = 0; i < pass.front_count; i++) {
         pf_huge_lock();
         granted += advance(pass.fronts[i]);
@@ -226,12 +244,12 @@ static bool advance_fronts(void)
 
 /* Grants the first few of the queue from `first` on, if they are neighbours and still want it. Returns how
  * many. */
-static size_t prepare_run(size_t first, uint8_t epochs[LONGEST_RUN])
+static size_t prepare_run(size_t first, size_t most, uint8_t epochs[LONGEST_RUN])
 {
     size_t count = 0;
     char *start = pass.queue[first];
     pf_huge_lock();
-    for (; count < LONGEST_RUN && first + count < pass.queued; count++) {
+    for (; count < most && first + count < pass.queued; count++) {
         struct pf_huge_entry *entry = pf_huge_entry(pass.queue[first + count]);
         struct pf_huge_page page = entry->page;
         struct pf_credit credit = pf_huge_credit();
@@ -282,7 +300,7 @@ static void collapse_run(char *start, size_t count, const uint8_t *epochs)
 }
 
 /* Returns whether any are left. */
-static bool collapse_queued(uint64_t until_ns)
+static bool collapse_queued(uint64_t until_ns, size_t longest_run)
 {
     uint8_t epochs[LONGEST_RUN];
     size_t done = 0;
@@ -292,7 +310,7 @@ static bool collapse_queued(uint64_t until_ns)
             return false;
         if (now > until_ns)
             break;
-        size_t count = prepare_run(done, epochs);
+        size_t count = prepare_run(done, longest_run, epochs);
         if (count)
             collapse_run(pass.queue[done], count, epochs);
         done += pf_max(count, 1);
@@ -308,7 +326,8 @@ static bool attend_to_queue(uint64_t now, uint64_t scan_ns)
     bool fronts_advance = now - history.advanced_ns < FRONTS_LAST;
     if (!pass.queued || (fronts_advance && now - history.queued_ns < LONGEST_DEFERRAL))
         return pass.queued;
-    bool more = collapse_queued(now + pf_max(fronts_advance ? PF_MS : 20 * PF_MS, 4 * scan_ns));
+    bool more = collapse_queued(now + pf_max(fronts_advance ? PF_MS : 20 * PF_MS, 4 * scan_ns),
+                                fronts_advance ? 1 : LONGEST_RUN);
     history.queued_ns = more ? history.queued_ns : 0;
     return more;
 }
@@ -340,14 +359,15 @@ static uint64_t scan(void)
     bool is_news = atomic_exchange(&has_news, false), has_grown = resident != history.resident || !resident;
     bool is_review = now >= history.review_ns;
     if (is_news)
-        history.active_ns = now;
+        history.active_ns = history.advanced_ns = now;
     if (((is_news || has_grown) && now >= rest_until_ns) || is_review || history.queued_ns) {
         uint64_t cpu_before = pf_os_thread_cpu_ns();
         history.resident = resident;
         scan_all(is_review);
-        if (advance_fronts())
-            history.advanced_ns = now;
-        if (pass.progress || history.advanced_ns == now)
+        bool has_advanced = advance_fronts();
+        if (has_advanced)
+            history.advanced_ns = pf_os_now_ns();
+        if (pass.progress || has_advanced)
             history.active_ns = history.progress_ns = now;
         uint64_t spent = pf_os_thread_cpu_ns() - cpu_before;
         rest_until_ns = now + spent * (now - history.progress_ns < REVIEW_PERIOD ? 3 : 50);
