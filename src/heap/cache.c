@@ -90,12 +90,11 @@ static size_t bytes_in_bins(const struct pf_cache *cache)
 }
 
 /* The owner may be adding to them, and an old count will do. */
-__attribute__((no_sanitize("thread"))) static size_t bytes_in_outbox(const struct pf_cache *cache)
+__attribute__((no_sanitize("thread"), noinline)) static size_t bytes_in_outbox(const struct pf_cache *cache)
 {
     size_t bytes = 0;
     for (unsigned size_class = 1; size_class < PF_CLASSES; size_class++)
-        bytes += (size_t)__atomic_load_n(&cache->outbox[size_class].count, __ATOMIC_RELAXED) *
-                 pf_class_sizes[size_class];
+        bytes += (size_t)cache->outbox[size_class].count * pf_class_sizes[size_class];
     return bytes;
 }
 

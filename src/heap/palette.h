@@ -17,7 +17,7 @@ struct pf_palette {
  * address gets the colour that it had, and with it the lines that are still in the caches. */
 static inline size_t pf_palette_colour(struct pf_palette *palette, const char *start)
 {
-    uint64_t hash = (uintptr_t)start / (8 * PF_KIB) * 0x9e3779b97f4a7c15U;
+    uint64_t hash = (uintptr_t)start / (4 * PF_KIB) * 0x9e3779b97f4a7c15U;
     uint16_t tag = (uint16_t)(hash >> 42) | 1;
     struct pf_hue *hue = &palette->recent[hash >> 58];
     if (hue->tag != tag) {

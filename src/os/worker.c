@@ -29,7 +29,7 @@ static struct {
     _Atomic enum form form;
     unsigned suspensions;
     atomic_bool stopping;
-    atomic_int ready, wakeups;
+    atomic_int ready, wakeups, returns;
     atomic_uint_least64_t forked_ns, retry_ns;
     pthread_t parent; /* of the process */
     struct pf_clone clone;
@@ -54,10 +54,10 @@ static void set_and_wake(atomic_int *word, int value)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
-static void wake(void)
+static void wake(atomic_int *count)
 {
-    worker.wakeups++;
-    syscall(SYS_futex, &worker.wakeups, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    ++*count;
+    syscall(SYS_futex, count, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
 /* Returns whether that is sooner than it was due. */
@@ -169,7 +169,7 @@ static void stop(void)
     if (worker.form == ABSENT)
         return;
     worker.stopping = true;
-    wake();
+    wake(&worker.wakeups);
     pf_clone_join(&worker.clone);
     worker.form = ABSENT;
 }
@@ -232,20 +232,19 @@ bool pf_worker_schedule(struct pf_task *task, uint64_t delay_ns)
             continue;
     }
     if (bring_forward(task, pf_os_now_ns() + delay_ns) && worker.form != ABSENT && !is_worker)
-        wake();
+        wake(&worker.wakeups);
     errno = saved;
     return is_worker || (worker.process && provide());
 }
 
 static struct call *claim_call(void)
 {
-    for (size_t i = 0;; i++) {
-        int unused = CALL_FREE;
-        struct call *call = &worker.calls[i % PF_COUNT(worker.calls)];
-        if (atomic_compare_exchange_strong(&call->state, &unused, CALL_CLAIMED))
-            return call;
-        if (i >= PF_COUNT(worker.calls))
-            pf_os_give_way((unsigned)i);
+    for (;;) {
+        int returns = worker.returns;
+        for (struct call *call = worker.calls; call < worker.calls + PF_COUNT(worker.calls); call++)
+            if (atomic_compare_exchange_strong(&call->state, &(int){CALL_FREE}, CALL_CLAIMED))
+                return call;
+        wait_for(&worker.returns, returns, SECOND);
     }
 }
 
@@ -262,7 +261,7 @@ bool pf_worker_call(void (*function)(void *), void *argument, bool haste)
     call->function = function;
     call->argument = argument;
     call->state = CALL_POSTED;
-    wake();
+    wake(&worker.wakeups);
 
     uint64_t deadline = haste ? pf_os_now_ns() + SECOND : PF_NEVER;
     int state;
@@ -273,6 +272,7 @@ bool pf_worker_call(void (*function)(void *), void *argument, bool haste)
         wait_for(&call->state, state, SECOND / 10);
     }
     call->state = CALL_FREE;
+    wake(&worker.returns);
     errno = saved;
     return state == CALL_DONE;
 }

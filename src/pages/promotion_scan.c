@@ -138,6 +138,8 @@ static void act_on(char *at, const struct sight *sight)
         withdraw(entry, at);
     else if (pass.queued < MAX_QUEUED && pf_huge_wants_collapse(&page, &pass.credit, pass.now_ms))
         pass.queue[pass.queued++] = at;
+    else if (pass.is_review && page.mode == PF_HUGE_WITHHELD && page.own >= pages / 16)
+        short_of_credit = true;
 }
 
 static void scan_run(char *start, size_t count)
@@ -349,18 +351,20 @@ static void scan_all(bool is_review)
 
 /* While the process does not grow, only an occasional review can find anything: a child that has gone, or
  * contents. The period grows with the time since the last sign of filling, and so bounds the share of a run
- * that is lost to lateness. Passes take a quarter of a CPU at most while they achieve something, and
- * otherwise a fiftieth. */
+ * that is lost to lateness. Passes take a quarter of a CPU at most while they achieve something or the
+ * process grows fast, and otherwise a fiftieth. */
 static uint64_t scan(void)
 {
-    static uint64_t rest_until_ns;
+    static uint64_t pause_until_ns, rest_until_ns;
     size_t resident = pf_allowance_update();
     uint64_t now = pf_os_now_ns();
     bool is_news = atomic_exchange(&has_news, false), has_grown = resident != history.resident || !resident;
     bool is_review = now >= history.review_ns;
     if (is_news)
         history.active_ns = history.advanced_ns = now;
-    if (((is_news || has_grown) && now >= rest_until_ns) || is_review || history.queued_ns) {
+    bool is_filling = resident > history.resident + pf_max(8 * PF_MIB, resident / 64);
+    if (((is_news || has_grown) && now >= (is_filling ? pause_until_ns : rest_until_ns)) || is_review ||
+        history.queued_ns) {
         uint64_t cpu_before = pf_os_thread_cpu_ns();
         history.resident = resident;
         scan_all(is_review);
@@ -370,11 +374,12 @@ static uint64_t scan(void)
         if (pass.progress || has_advanced)
             history.active_ns = history.progress_ns = now;
         uint64_t spent = pf_os_thread_cpu_ns() - cpu_before;
+        pause_until_ns = now + 3 * spent;
         rest_until_ns = now + spent * (now - history.progress_ns < REVIEW_PERIOD ? 3 : 50);
         if (is_review)
             history.review_ns =
                 now + pf_max(pf_min(REVIEW_PERIOD + (now - history.active_ns) / 64, 2 * LONGEST_PERIOD),
-                             100 * spent);
+                             (now - history.progress_ns < 5 * REVIEW_PERIOD ? 3 : 100) * spent);
         if (attend_to_queue(pf_os_now_ns(), spent))
             return SHORTEST_PERIOD;
         if (!pass.open && !pf_worker_serve())

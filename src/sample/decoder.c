@@ -4,8 +4,11 @@
 
 #include "base/library.h"
 #include "base/text.h"
+#include "os/worker.h"
 
 #include <capstone/capstone.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #define SYMBOLS(X) X(cs_open) X(cs_option) X(cs_malloc) X(cs_disasm_iter)
 static struct {
@@ -21,6 +24,28 @@ bool pf_decoder_loads(void)
     return pf_library_load((const char *const[]){file, NULL}, names, &capstone) == 0;
 }
 
+/* Some instructions make Capstone allocate a few short names, which it frees again. The worker may not call
+ * malloc, so it has these, for one instruction at a time. */
+static _Alignas(16) char scratch[4096];
+static size_t scratch_used;
+
+static void *allocate(size_t size)
+{
+    if (!pf_in_worker())
+        return malloc(size);
+    size_t start = scratch_used;
+    if (size > sizeof scratch - start)
+        return NULL;
+    scratch_used = pf_align_up(start + size, 16);
+    return scratch + start;
+}
+
+static void release(void *block)
+{
+    if (!pf_in_worker())
+        free(block);
+}
+
 const char *pf_decoder_open(const struct pf_isa *isa, struct pf_decoder *out)
 {
     if (!isa)
@@ -28,6 +53,7 @@ const char *pf_decoder_open(const struct pf_isa *isa, struct pf_decoder *out)
     if (!pf_decoder_loads())
         return "Capstone is not installed. To mend it: sudo apt-get install libcapstone-dev";
     out->isa = isa;
+    capstone.cs_option(0, CS_OPT_MEM, (size_t) & (cs_opt_mem){allocate, calloc, realloc, release, vsnprintf});
     if (capstone.cs_open(isa->architecture, isa->mode, &out->handle) != CS_ERR_OK ||
         capstone.cs_option(out->handle, CS_OPT_DETAIL, CS_OPT_ON) != CS_ERR_OK ||
         !(out->instruction = capstone.cs_malloc(out->handle)))
@@ -44,6 +70,8 @@ void pf_decoder_decode(struct pf_decoder *decoder, const uint8_t *bytes, size_t 
     *out = (struct pf_step){.pc = pc, .pointer_to = PF_NO_REGISTER, .destination = PF_NO_REGISTER};
     const uint8_t *rest = bytes;
     size_t left = size;
+    if (pf_in_worker())
+        scratch_used = 0;
     if (capstone.cs_disasm_iter(decoder->handle, &rest, &left, &pc, decoder->instruction)) {
         out->length = (uint8_t)decoder->instruction->size;
         decoder->isa->translate(decoder->instruction, out);

@@ -26,7 +26,8 @@ for value in yes 2M 2mb 2048kB; do
     lacks err .
 done
 preloaded HUGETLB_MORECORE=thp "$regions" heap
-is "$(figure thp_mib)" -ge 64 "MiB on THP"
+mostly_large
+is "$(figure hugetlb_mib)" -eq 0 "MiB from the pool"
 preloaded HUGETLB_MORECORE=no "$regions" heap
 hardly_large
 preloaded HUGETLB_MORECORE=yes HUGETLB_RESTRICT_EXE=other:another "$regions" heap

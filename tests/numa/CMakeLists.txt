@@ -23,7 +23,7 @@ foreach(name scenario upmlib)
 endforeach()
 
 pagefit_guest_test(numa_placement placement_guest.sh GUESTS x86-4node)
-pagefit_guest_test(numa_convergence convergence_guest.sh GUESTS x86 x86-4node TIMEOUT 600)
+pagefit_guest_test(numa_convergence convergence_guest.sh GUESTS x86 ALSO x86-4node TIMEOUT 600)
 pagefit_guest_test(numa_scenarios scenarios_guest.sh GUESTS x86-4node TIMEOUT 600)
 pagefit_guest_test(numa_interfaces interfaces_guest.sh GUESTS x86 ALSO arm64)
 

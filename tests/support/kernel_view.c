@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static size_t field_bytes(const char *line, const char *name)
@@ -61,12 +62,18 @@ static bool has_worker(void)
     return found;
 }
 
+static bool may_improve(struct kernel_view view)
+{
+    return large_percent(view) < 95 && view.resident - view.thp - view.hugetlb >= MIB &&
+           prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) != 1 && has_worker();
+}
+
 struct kernel_view view_blocks(void *const *blocks, size_t count, size_t size)
 {
     struct kernel_view view = view_now(blocks, count, size);
-    for (int idle = 0; idle < 100 && large_percent(view) < 95 && has_worker(); idle++) {
+    for (int idle = 0; idle < 40 && may_improve(view); idle++) {
         size_t before = view.thp;
-        usleep(20000);
+        usleep(50000);
         view = view_now(blocks, count, size);
         idle = view.thp > before ? 0 : idle;
     }
