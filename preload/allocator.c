@@ -85,6 +85,11 @@ void pf_allocator_start(char *const *envp)
         pf_allocator_leave_to_glibc("MALLOC_PERTURB_ is set");
     if (address_space_is_small())
         pf_allocator_leave_to_glibc("`ulimit -v` is below 512 MiB");
+    pf_allocator_objects_loaded();
+}
+
+void pf_allocator_objects_loaded(void)
+{
     if (pf_runtime_active() && !pf_libc_symbols_redirect())
         pf_allocator_leave_to_glibc("a security policy forbids changes to libc's symbols");
 }

@@ -10,6 +10,8 @@ extern __attribute__((visibility("hidden"))) bool pf_allocator_passes_on;
 /* Steps that follow pf_runtime_start and come before pf_runtime_before_main. */
 void pf_allocator_start(char *const *envp);
 void pf_allocator_verify(void);
+/* Before the constructors of each library that comes later. */
+void pf_allocator_objects_loaded(void);
 
 /* Passes new allocations on from now on, and has the summary give the `cause`. */
 void pf_allocator_leave_to_glibc(const char *cause);

@@ -5,6 +5,7 @@
 #include "os/vm.h"
 
 #include <gnu/libc-version.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 /* Each leads to the shim's function of that name with "__libc_" before it, which goes on to glibc itself. The
@@ -80,8 +81,23 @@ static bool apply(const struct patch *patch)
     return true;
 }
 
+static bool find_loader_user(const struct pf_module *object, void *found)
+{
+    static const char *const names[] = {"dlopen", "dlmopen", "dlsym", "dlvsym"};
+    bool is_vdso = object->bias == getauxval(AT_SYSINFO_EHDR);
+    for (size_t i = 0; i < PF_COUNT(names) && !is_vdso && !pf_module_holds(object, apply); i++)
+        *(bool *)found |= pf_module_may_import(object, names[i]);
+    return !*(bool *)found;
+}
+
 bool pf_libc_symbols_redirect(void)
 {
+    static atomic_bool is_done;
+    bool is_needed = false;
+    if (!is_done)
+        pf_modules_each(find_loader_user, &is_needed);
+    if (!is_needed || atomic_exchange(&is_done, true))
+        return true;
     struct patch patch = {0};
     pf_module_at(gnu_get_libc_version, &patch.libc);
     pf_module_at(apply, &patch.own);

@@ -5,5 +5,6 @@
 
 #include <stdbool.h>
 
-/* At start-up, while there is one thread. Returns false if the table cannot be written. */
+/* It costs copies of libc's pages, so it waits for an object that could take such a road. Returns false if
+ * the table cannot be written. */
 bool pf_libc_symbols_redirect(void);

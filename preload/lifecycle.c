@@ -24,7 +24,7 @@ const struct pf_api *const pf_preloaded_api = &pf_own_api;
 int __cxa_atexit(void (*handler)(void *), void *argument, void *object);
 int __cxa_thread_atexit_impl(void (*handler)(void *), void *argument, void *object);
 
-static bool has_started;
+static bool has_started, is_in_main;
 
 static void finish(void *unused)
 {
@@ -79,6 +79,7 @@ int __libc_start_main(void *a, void *b, void *c, void *d, void *e, void *f, void
     if (has_started) {
         pf_allocator_verify();
         pf_runtime_before_main();
+        is_in_main = true;
     }
     /* exit runs these before any other handler. */
     if (pf_job()->head)
@@ -93,6 +94,8 @@ PF_EXPORT void __gmon_start__(void);
 
 void __gmon_start__(void)
 {
+    if (is_in_main)
+        pf_allocator_objects_loaded();
     pf_runtime_objects_loaded();
 }
 

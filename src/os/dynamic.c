@@ -122,6 +122,27 @@ void *pf_next_symbol(const char *name)
     return look_up(name, false);
 }
 
+/* Imports are not hashed, and come first. An old hash table does not say where they end. */
+bool pf_module_may_import(const struct pf_module *object, const char *name)
+{
+    const uint32_t *table = pf_module_table(object, DT_GNU_HASH);
+    const ElfW(Sym) *symbols = pf_module_table(object, DT_SYMTAB);
+    const char *strings = pf_module_table(object, DT_STRTAB);
+    if (!table || !symbols || !strings)
+        return object->dynamic != NULL;
+    for (uint32_t i = 1; i < table[1]; i++)
+        if (is_same(strings + symbols[i].st_name, name))
+            return true;
+    /* An executable's import is hashed if its address is taken. */
+    uint32_t at, end;
+    find_candidates(object, name, &at, &end);
+    for (; at < end; at++)
+        if (symbols[at].st_shndx == SHN_UNDEF && is_same(strings + symbols[at].st_name, name))
+            return true;
+    /* An object that exports nothing has a table that tells nothing. */
+    return table[0] == 1 && table[1] == 1;
+}
+
 bool pf_module_needs(const struct pf_module *object, const struct pf_module *library)
 {
     const char *strings = pf_module_table(object, DT_STRTAB), *names = pf_module_table(library, DT_STRTAB);

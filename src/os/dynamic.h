@@ -23,3 +23,6 @@ bool pf_module_needs(const struct pf_module *object, const struct pf_module *lib
 /* An OpenMP function of another object that the loader has already bound for `object`, or NULL.
  * What lies in pagefit itself does not count. */
 void *pf_module_openmp_import(const struct pf_module *object);
+
+/* False only if the object certainly does not import `name`. */
+bool pf_module_may_import(const struct pf_module *object, const char *name);
