@@ -26,8 +26,8 @@ void pf_slab_format(struct pf_span *span, unsigned size_class)
     span->size_class = (uint8_t)size_class;
     span->capacity = (uint32_t)(span->size / block);
     /* What the blocks leave over gives the slab a colour. */
-    size_t colours = span->size % block / 64 + 1;
-    span->offset = size_class < PF_FIRST_ALIGNED_CLASS ? span->offset / 64 % colours * 64 : 0;
+    size_t colours = pf_min(span->size % block / 64 + 1, 64);
+    span->offset = size_class < PF_FIRST_ALIGNED_CLASS ? span->offset / 64 * colours / 64 * 64 : 0;
     span->free = NULL;
     span->used = span->carved = 0;
     atomic_store_explicit(&span->standing, PF_SLAB_OPEN, memory_order_relaxed);

@@ -13,6 +13,8 @@
 #define FIRST_PERIOD (5 * PF_MS)
 #define LONGEST_PERIOD (50 * PF_MS)
 #define LONGEST_PATIENCE (1000 * PF_MS)
+/* Threads also wait while a job and its helpers start up. */
+#define SETTLING (250 * PF_MS)
 #define FIRST_YIELD (2000 * PF_MS)
 #define LONGEST_YIELD (64 * FIRST_YIELD)
 /* What it takes to wake an idle CPU counts as waiting too. */
@@ -102,7 +104,7 @@ static void watch_waiting(uint64_t now)
     if (stays_crowded)
         watch.crowded_looks = LOOKS_A_SAMPLE;
 
-    if (!watch.yielding && stays_crowded) {
+    if (!watch.yielding && stays_crowded && watch.watched_ns >= SETTLING) {
         bool is_relapse = watch.yield_ns && now - watch.pinned_ns < watch.yield_ns;
         watch.yield_ns = is_relapse ? pf_min(2 * watch.yield_ns, LONGEST_YIELD) : FIRST_YIELD;
         watch.yield_until_ns = now + watch.yield_ns;

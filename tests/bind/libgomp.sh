@@ -21,7 +21,7 @@ for mode in now lazy global; do
     reversed "$host" $mode="$plugin" run=0
     shows plugin "$b/$a"
 done
-preloaded RUN_IN_CONSTRUCTOR=1 "$host" now="$plugin"
+preloaded PAGEFIT_BIND=close RUN_IN_CONSTRUCTOR=1 "$host" now="$plugin"
 shows constructor "$a/$b"
 
 # A pending cancellation stays pending while the first team is planned.

@@ -4,6 +4,7 @@
 #include "model/kernel.h"
 #include "model/random.h"
 #include "model/workload.h"
+#include "pages/promotion.h"
 #include "pages/registry.h"
 #include "support/cases.h"
 
@@ -20,16 +21,19 @@ static void before_fork(void)
 {
     pf_heap_before_fork();
     pf_registry_lock();
+    pf_promotion_before_fork();
 }
 
 static void in_parent(void)
 {
+    pf_promotion_after_fork();
     pf_registry_unlock();
     pf_heap_after_fork();
 }
 
 static void in_child(void)
 {
+    pf_promotion_after_fork();
     pf_registry_unlock();
     pf_heap_after_fork_in_child();
 }

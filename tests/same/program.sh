@@ -6,14 +6,12 @@
 [ $# -eq 0 ] || ways=run
 export OMP_NUM_THREADS=2 PLUGIN="$PF_BIN/libsame_plugin.so" BROKEN_PLUGIN="$PF_BIN/libsame_broken_plugin.so"
 
-for case in deep_binding libcs_handle locked_loader fork_beside_loader pending_dlerror floating_point own_stdout \
-    beside_failing_dlopen; do
+for case in deep_binding libcs_handle locked_loader fork_beside_loader pending_dlerror floating_point own_stdout; do
     as_plain "$PF_BIN/same_loader" $case
 done
 as_plain "$PF_BIN/same_plugin_host"
 as_plain "$PF_BIN/same_first_library_user" one_thread_at_fork
-for case in one_thread_at_fork namespaces no_children gives_up_root seccomp_filter filter_on_files raw_fork \
-    waits_for_all last_thread_leaves small_lock_limit; do
+for case in one_thread_at_fork namespaces no_children gives_up_root seccomp_filter small_lock_limit; do
     as_plain "$PF_BIN/same_process" $case
 done
 
@@ -34,6 +32,11 @@ if [ "$(thp_mode)" != never ]; then
     done
 fi
 [ $# -eq 0 ] || exit 0
+
+as_plain "$PF_BIN/same_loader" beside_failing_dlopen
+for case in filter_on_files raw_fork waits_for_all last_thread_leaves; do
+    as_plain "$PF_BIN/same_process" $case
+done
 
 echo "Locked memory gets large pages."
 if [ "$(thp_mode)" != never ] && "$PF_BIN/same_process" locks_future >/dev/null; then
