@@ -121,7 +121,18 @@ static struct pf_span *grow(struct pf_arena *arena, size_t size, enum pf_growth 
 static bool can_spare_room(const struct pf_arena *arena)
 {
     size_t used = pf_figure(&arena->occupancy.used);
-    return arena->occupancy.busy - used < 4 * PF_MIB + used / 32;
+    return arena->occupancy.busy - used < 12 * PF_MIB + used / 32;
+}
+
+/* Idle pages go back soon, so the room may have to be mapped. Only where untouched addresses cost nothing. */
+static struct pf_span *find_roomy(struct pf_arena *arena, size_t size, enum pf_growth growth, size_t *gap)
+{
+    size_t room = pf_min(32 * size, 32 * PF_MIB);
+    bool is_free = !pf_registry_source_bytes(PF_SOURCE_HUGETLB) && heap_wish.source != PF_SOURCE_HUGETLB &&
+                   !pf_os_future_is_locked() && pf_os_address_limit() / 256 >= room;
+    if (growth == PF_GROW_ANY && size < PF_FRAME && is_free && !pf_extents_find(&arena->extents, room))
+        grow(arena, room, growth);
+    return pf_extents_prepare(&arena->extents) ? pf_extents_find_roomy(&arena->extents, size, gap) : NULL;
 }
 
 struct pf_span *pf_arena_take(struct pf_arena *arena, const struct pf_shape *shape, enum pf_growth growth)
@@ -131,9 +142,8 @@ struct pf_span *pf_arena_take(struct pf_arena *arena, const struct pf_shape *sha
     struct pf_span *span = NULL;
     pf_heap_lock(&arena->lock);
     if (pf_extents_prepare(&arena->extents)) {
-        span = shape->has_grown && can_spare_room(arena)
-                   ? pf_extents_find_roomy(&arena->extents, padded, &gap)
-                   : pf_extents_find(&arena->extents, padded);
+        span = shape->has_grown && can_spare_room(arena) ? find_roomy(arena, padded, growth, &gap)
+                                                         : pf_extents_find(&arena->extents, padded);
         if (!span && growth != PF_GROW_NEVER)
             span = grow(arena, padded, growth);
     }
