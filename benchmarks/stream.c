@@ -7,7 +7,7 @@
 #include <omp.h>
 
 enum { COPY, SCALE, ADD, TRIAD, KERNELS };
-enum { MIN_PASSES = 3, MAX_PASSES = 1000 };
+enum { MIN_PASSES = 10, MAX_PASSES = 1000 };
 
 /* A pass multiplies `a` by FACTOR * (2 + FACTOR), which is 1.0164: the check notices a lost pass, and
  * MAX_PASSES do not overflow. */

@@ -3,6 +3,8 @@
 # shellcheck source=tests/support/lib.sh
 . "$PF_TESTS/support/lib.sh"
 program=$PF_BIN/safety_out_of_memory
+# Whether glibc sets 64 MiB aside for a second arena depends on the addresses that it happens to get.
+export MALLOC_ARENA_MAX=1
 
 # as_much_as_glibc SETUP CASE: runs it after the shell command SETUP, without pagefit and with it. Each figure
 # must be at least two thirds of glibc's, whose heap has no large pages to round to.
