@@ -32,6 +32,7 @@ static struct pass {
     bool is_review, is_short;
     struct pf_credit credit;
     size_t open, progress;
+    uint64_t proving_ns;
     size_t front_count, queued;
     struct front {
         char *at;
@@ -113,9 +114,12 @@ static struct sight look_at(const char *at, struct pf_huge_page page, const unsi
     }
     pf_huge_observe(&page, sight.present, sight.own, pass.now_ms);
     sight.was_proved = pf_huge_wants_proof(&page, pages, pass.now_ms);
-    if (sight.was_proved)
-        sight.written =
-            pf_os_written_pages(at, pages, pass.is_review && pass.now_ms - page.changed_ms >= SETTLED_MS);
+    if (!sight.was_proved)
+        return sight;
+    uint64_t began_ns = pf_os_now_ns();
+    sight.written =
+        pf_os_written_pages(at, pages, pass.is_review && pass.now_ms - page.changed_ms >= SETTLED_MS);
+    pass.proving_ns += pf_os_now_ns() - began_ns;
     return sight;
 }
 
@@ -338,6 +342,7 @@ static void scan_all(bool is_review)
 {
     pass.now_ms = (uint32_t)pf_os_now_ms();
     pass.is_review = is_review;
+    pass.proving_ns = 0;
     pass.is_short = atomic_exchange(&short_of_credit, false);
     pass.open = pass.progress = pass.front_count = pass.queued = 0;
     pf_huge_lock();
@@ -376,10 +381,13 @@ static uint64_t scan(void)
         uint64_t spent = pf_os_thread_cpu_ns() - cpu_before;
         pause_until_ns = now + 3 * spent;
         rest_until_ns = now + spent * (now - history.progress_ns < REVIEW_PERIOD ? 3 : 50);
+        /* Proofs become rare by themselves, and must not put off the look at other pages. */
+        uint64_t looking =
+            now - history.progress_ns < 5 * REVIEW_PERIOD ? 0 : spent - pf_min(spent, pass.proving_ns);
         if (is_review)
             history.review_ns =
                 now + pf_max(pf_min(REVIEW_PERIOD + (now - history.active_ns) / 64, 2 * LONGEST_PERIOD),
-                             (now - history.progress_ns < 5 * REVIEW_PERIOD ? 3 : 100) * spent);
+                             3 * spent + 100 * looking);
         if (attend_to_queue(pf_os_now_ns(), spent))
             return SHORTEST_PERIOD;
         if (!pass.open && !pf_worker_serve())
