@@ -19,7 +19,7 @@ target_link_options(same_first_library_user PRIVATE LINKER:--no-as-needed)
 target_link_libraries(same_first_library_user PRIVATE same_first_library OpenMP::OpenMP_C)
 
 pagefit_script_test(same_program program.sh)
-pagefit_guest_test(same_program program.sh GUESTS arm64 ALSO x86 ppc64le ARGS few)
+pagefit_guest_test(same_program program.sh GUESTS arm64 ALSO x86 ARGS few)
 pagefit_script_test(same_registered registered.sh)
 pagefit_script_test(same_cores cores.sh)
 set_tests_properties(same_cores PROPERTIES RUN_SERIAL ON)

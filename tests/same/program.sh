@@ -6,7 +6,7 @@
 [ $# -eq 0 ] || ways=run
 export OMP_NUM_THREADS=2 PLUGIN="$PF_BIN/libsame_plugin.so" BROKEN_PLUGIN="$PF_BIN/libsame_broken_plugin.so"
 
-for case in deep_binding libcs_handle locked_loader fork_beside_loader pending_dlerror own_stdout; do
+for case in deep_binding libcs_handle locked_loader fork_beside_loader pending_dlerror floating_point own_stdout; do
     as_plain "$PF_BIN/same_loader" $case
 done
 as_plain "$PF_BIN/same_plugin_host"
@@ -19,13 +19,8 @@ echo "Reports and samples change none of that."
 ok "$PF_CLI" run --report r.json --counters sample "$PF_BIN/same_loader" locked_loader
 ok "$PF_CLI" run --report r.json --bind spread "$PF_BIN/same_loader" locked_loader
 is "$(json r.json binding.policy)" = spread "the binding"
-if [ "${PF_GUEST-}" = ppc64le ]; then
-    echo "The emulated POWER CPU has no working floating-point traps, even for a plain run."
-else
-    as_plain "$PF_BIN/same_loader" floating_point
-    ok "$PF_CLI" run --report r.json "$PF_BIN/same_loader" floating_point
-    has err '^pagefit: summary of'
-fi
+ok "$PF_CLI" run --report r.json "$PF_BIN/same_loader" floating_point
+has err '^pagefit: summary of'
 
 echo "A deeply bound library's blocks are on large pages too."
 if [ "$(thp_mode)" != never ]; then
