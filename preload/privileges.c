@@ -53,11 +53,12 @@ static void share_credentials(void)
 }
 
 #define UNPACK(...) __VA_ARGS__
-#define CREDENTIALS(name, parameters, arguments)                                                             \
+#define RIGHTS(name, parameters, arguments, among_threads)                                                   \
     PF_EXPORT int name(UNPACK parameters)                                                                    \
     {                                                                                                        \
-        return WITHOUT_WORKER(PF_NEXT(name)(UNPACK arguments), share_credentials());                         \
+        return WITHOUT_WORKER(PF_NEXT(name)(UNPACK arguments), among_threads);                               \
     }
+#define CREDENTIALS(...) RIGHTS(__VA_ARGS__, share_credentials())
 
 CREDENTIALS(setuid, (uid_t id), (id))
 CREDENTIALS(seteuid, (uid_t id), (id))
@@ -71,11 +72,7 @@ CREDENTIALS(setgroups, (size_t count, const gid_t *groups), (count, groups))
 CREDENTIALS(initgroups, (const char *user, gid_t group), (user, group))
 
 /* These change the calling thread alone. */
-#define OWN_RIGHTS(name, parameters, arguments)                                                              \
-    PF_EXPORT int name(UNPACK parameters)                                                                    \
-    {                                                                                                        \
-        return WITHOUT_WORKER(PF_NEXT(name)(UNPACK arguments), (void)0);                                     \
-    }
+#define OWN_RIGHTS(...) RIGHTS(__VA_ARGS__, (void)0)
 
 int capset(void *header, const void *data);
 
@@ -101,9 +98,9 @@ PF_EXPORT int setns(int fd, int kinds)
     return WITHOUT_WORKER(PF_NEXT(setns)(fd, kinds), (void)0);
 }
 
-static void before_prctl(long option, long mode)
+static void before_filter(void)
 {
-    if (option != PR_SET_SECCOMP || !mode || pf_os_is_filtered() || !pf_fork_is_known_process())
+    if (pf_os_is_filtered() || !pf_fork_is_known_process())
         return;
     pf_allocator_leave_to_glibc("the program filters its system calls");
     pf_runtime_confine();
@@ -124,7 +121,8 @@ PF_EXPORT int prctl(int option, ...)
 {
     long a[4];
     TAKE_ARGUMENTS(a, option);
-    before_prctl(option, option == PR_SET_SECCOMP && a[0] == SECCOMP_MODE_FILTER ? a[1] : a[0]);
+    if (option == PR_SET_SECCOMP && (a[0] == SECCOMP_MODE_FILTER ? a[1] : a[0]))
+        before_filter();
     if (option == PR_CAPBSET_DROP || option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECUREBITS)
         return WITHOUT_WORKER(PF_NEXT(prctl)(option, a[0], a[1], a[2], a[3]), (void)0);
     return PF_NEXT(prctl)(option, a[0], a[1], a[2], a[3]);
@@ -163,8 +161,8 @@ PF_EXPORT long syscall(long number, ...)
         return prctl((int)a[0], a[1], a[2], a[3], a[4]);
     case SYS_seccomp:
         /* libseccomp asks what the kernel knows by calls that have no filter. */
-        before_prctl(PR_SET_SECCOMP,
-                     (a[0] == SECCOMP_SET_MODE_STRICT && !a[1]) || (a[0] == SECCOMP_SET_MODE_FILTER && a[2]));
+        if ((a[0] == SECCOMP_SET_MODE_STRICT && !a[1]) || (a[0] == SECCOMP_SET_MODE_FILTER && a[2]))
+            before_filter();
         break;
     case SYS_capset:
     case SYS_setuid:
