@@ -41,7 +41,7 @@ static void choose(char *const *envp)
     if (next[0] && next != pf_module_path_at(gnu_get_libc_version) &&
         !(preloads && strstr(preloads, pf_base_name(next))))
         other_allocator = next;
-    pf_allocator_passes_on = other_allocator || !pf_runtime_wish(PF_REGION_HEAP);
+    pf_allocator_passes_on = other_allocator || !pf_runtime_page_choice(PF_REGION_HEAP);
 }
 
 void pf_allocator_leave_to_glibc(const char *cause)
@@ -109,7 +109,8 @@ static const char *allocator_in_front(void)
 
 void pf_allocator_verify(void)
 {
-    if (!pf_runtime_wish(PF_REGION_HEAP) || (!other_allocator && !(other_allocator = allocator_in_front())))
+    if (!pf_runtime_page_choice(PF_REGION_HEAP) ||
+        (!other_allocator && !(other_allocator = allocator_in_front())))
         return;
     pf_runtime_leave_region(PF_REGION_HEAP);
     bool helper = pf_job()->member && !pf_job()->head && !pf_modules_have_openmp();

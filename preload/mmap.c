@@ -14,7 +14,7 @@
 static void *map_fixed(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
     pf_subpage_prepare(address, size, "mmap with MAP_FIXED");
-    if (pf_subpage_concerns_us(address, size) && !pf_runtime_wish(PF_REGION_MMAP))
+    if (pf_subpage_concerns_us(address, size) && !pf_runtime_page_choice(PF_REGION_MMAP))
         pf_promotion_refuse(address, size);
     void *start = PF_NEXT(mmap)(address, size, protection, flags, fd, offset);
     int saved = errno;
@@ -26,12 +26,12 @@ static void *map_fixed(void *address, size_t size, int protection, int flags, in
 
 static void *map(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
-    const struct pf_page_wish *wish = pf_runtime_wish(PF_REGION_MMAP);
+    const struct pf_page_choice *choice = pf_runtime_page_choice(PF_REGION_MMAP);
     if (flags & MAP_FIXED)
         return map_fixed(address, size, protection, flags, fd, offset);
-    if (wish && !offset && pf_subpage_concerns_us(address, size)) {
+    if (choice && !offset && pf_subpage_concerns_us(address, size)) {
         int saved = errno;
-        void *made = pf_mapping_make(wish, address, size, protection, flags);
+        void *made = pf_mapping_make(choice, address, size, protection, flags);
         errno = saved;
         if (made)
             return made;

@@ -124,7 +124,7 @@ static int advise_around_hugetlb(char *start, size_t size, int advice)
     char *end = start + pf_align_up(size, pf_os_base_page_size());
     int result = 0;
     PF_EACH_PART (part, start, end) {
-        if (!pf_range_is_fragile(&part))
+        if (!pf_range_is_private_hugetlb(&part))
             continue;
         if (start < part.start)
             result |= PF_NEXT(madvise)(start, (size_t)(part.start - start), advice);
@@ -210,7 +210,7 @@ long mbind(void *start, unsigned long size, int mode, const unsigned long *nodes
             "--source thp has no such limit");
     long result = 0;
     PF_EACH_PART (part, next, end) {
-        if (!pf_range_is_fragile(&part))
+        if (!pf_range_is_private_hugetlb(&part))
             continue;
         result |=
             syscall(SYS_mbind, next, part.start - next, (long)mode, nodes, max_node, (unsigned long)flags);

@@ -21,7 +21,7 @@ enum pf_source { PF_SOURCE_AUTO, PF_SOURCE_THP, PF_SOURCE_HUGETLB, PF_SOURCE_BAS
 #define PF_PAGES_AUTO ((size_t)0)
 #define PF_PAGES_BASE ((size_t)1)
 
-struct pf_page_wish {
+struct pf_page_choice {
     size_t page_size;      /* bytes, PF_PAGES_AUTO or PF_PAGES_BASE */
     enum pf_source source; /* never PF_SOURCE_BASE. Hugetlb on PF_PAGES_AUTO is the default pool. */
 };

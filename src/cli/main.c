@@ -19,7 +19,7 @@ static const struct command {
     {"run", pf_command_run, "run a program on large pages, with its threads bound"},
     {"tune", pf_command_tune, "find the fastest settings for a program, and save them"},
     {"profile", pf_command_profile, "list, set and remove the saved settings of programs"},
-    {"doctor", pf_command_doctor, "show what this machine offers, and how to mend what it lacks"},
+    {"doctor", pf_command_doctor, "show what this machine offers, and how to fix what it lacks"},
     {"pool", pf_command_pool, "show and size the hugetlb pools"},
     {"tlb", pf_command_tlb, "measure the TLB's reach and miss cost for each page size"},
     {"bench", pf_command_bench, "compare the bundled benchmarks with and without pagefit"},

@@ -25,7 +25,7 @@ static void switch_on(struct setting *setting, unsigned regions, size_t page_siz
     struct pf_config *config = setting->reading->config;
     for (enum pf_region region = 0; region < PF_REGION_COUNT; region++)
         if (regions >> region & 1)
-            config->wish[region] = (struct pf_page_wish){page_size, source};
+            config->choice[region] = (struct pf_page_choice){page_size, source};
     config->regions |= regions;
     pf_reading_changed(setting->reading, PF_OPTION_PAGES, setting->name, true);
     pf_reading_changed(setting->reading, PF_OPTION_SOURCE, setting->name, true);

@@ -36,20 +36,20 @@ static void read_user_file(struct pf_reading *reading)
 }
 
 /* What one setting means for another, whichever sources they came from. */
-static void settle_wish(struct pf_reading *reading, enum pf_region region)
+static void settle_page_choice(struct pf_reading *reading, enum pf_region region)
 {
     const struct pf_config *config = reading->config;
-    struct pf_page_wish *wish = &reading->config->wish[region];
+    struct pf_page_choice *choice = &reading->config->choice[region];
     bool reserved = config->reserve && region == PF_REGION_HEAP;
     bool mounted = config->mount[0] && region != PF_REGION_STACK;
-    if (wish->source == PF_SOURCE_AUTO && wish->page_size != PF_PAGES_BASE && (reserved || mounted)) {
-        wish->source = PF_SOURCE_HUGETLB;
+    if (choice->source == PF_SOURCE_AUTO && choice->page_size != PF_PAGES_BASE && (reserved || mounted)) {
+        choice->source = PF_SOURCE_HUGETLB;
         pf_reading_changed(reading, PF_OPTION_SOURCE, mounted ? "implied by mount" : "implied by reserve",
                            true);
     }
-    if (wish->source == PF_SOURCE_HUGETLB && wish->page_size == PF_PAGES_AUTO &&
+    if (choice->source == PF_SOURCE_HUGETLB && choice->page_size == PF_PAGES_AUTO &&
         reading->default_hugetlb != PF_PAGES_AUTO) {
-        wish->page_size = reading->default_hugetlb;
+        choice->page_size = reading->default_hugetlb;
         pf_reading_changed(reading, PF_OPTION_PAGES, "HUGETLB_DEFAULT_PAGE_SIZE", true);
     }
 }
@@ -57,7 +57,7 @@ static void settle_wish(struct pf_reading *reading, enum pf_region region)
 static void settle_reserve(struct pf_reading *reading)
 {
     struct pf_config *config = reading->config;
-    const struct pf_page_wish *heap = &config->wish[PF_REGION_HEAP];
+    const struct pf_page_choice *heap = &config->choice[PF_REGION_HEAP];
     if (!config->reserve || (pf_config_has_region(config, PF_REGION_HEAP) &&
                              heap->source == PF_SOURCE_HUGETLB && heap->page_size != PF_PAGES_BASE))
         return;
@@ -87,7 +87,7 @@ void pf_reading_run(struct pf_reading *reading)
         weakest_first[i](reading);
     }
     for (enum pf_region region = 0; region < PF_REGION_COUNT; region++)
-        settle_wish(reading, region);
+        settle_page_choice(reading, region);
     settle_reserve(reading);
 }
 

@@ -63,16 +63,16 @@ static void format_regions(const struct pf_config *config, struct pf_text *out)
 
 const struct pf_option_type pf_regions_type = {.parse = parse_regions, .format = format_regions};
 
-/* One member of a page wish. */
-struct wish_field {
+/* One member of a page choice. */
+struct choice_field {
     bool (*parse)(const struct pf_reading *reading, struct pf_slice value, size_t *out, struct pf_text *why);
-    void (*set)(struct pf_page_wish *wish, size_t value);
-    struct pf_word (*word)(const struct pf_page_wish *wish);
+    void (*set)(struct pf_page_choice *choice, size_t value);
+    struct pf_word (*word)(const struct pf_page_choice *choice);
 };
 
 /* Reads "VALUE,REGION=VALUE,...". The plain value is for the regions not named, wherever it stands. */
-static bool parse_by_region(const struct wish_field *field, struct pf_reading *reading, struct pf_slice list,
-                            struct pf_text *why)
+static bool parse_by_region(const struct choice_field *field, struct pf_reading *reading,
+                            struct pf_slice list, struct pf_text *why)
 {
     size_t values[PF_REGION_COUNT] = {0}, plain = 0;
     unsigned named = 0, plain_count = 0;
@@ -98,20 +98,20 @@ static bool parse_by_region(const struct wish_field *field, struct pf_reading *r
     }
     for (enum pf_region region = 0; region < PF_REGION_COUNT; region++)
         if (named >> region & 1 || plain_count)
-            field->set(&reading->config->wish[region], named >> region & 1 ? values[region] : plain);
+            field->set(&reading->config->choice[region], named >> region & 1 ? values[region] : plain);
     reading->named_regions |= named;
     reading->config->regions |= named;
     return true;
 }
 
 /* The API's region cannot be named, so it holds the plain value. */
-static void format_by_region(const struct wish_field *field, const struct pf_config *config,
+static void format_by_region(const struct choice_field *field, const struct pf_config *config,
                              struct pf_text *out)
 {
-    struct pf_word plain = field->word(&config->wish[PF_REGION_API]);
+    struct pf_word plain = field->word(&config->choice[PF_REGION_API]);
     pf_text_add(out, "%s", plain.text);
     for (enum pf_region region = 0; region < PF_REGION_API; region++) {
-        struct pf_word own = field->word(&config->wish[region]);
+        struct pf_word own = field->word(&config->choice[region]);
         if (pf_config_has_region(config, region) && !pf_slice_is(pf_slice_of(own.text), plain.text))
             pf_text_add(out, ",%s=%s", pf_region_name(region), own.text);
     }
@@ -153,19 +153,19 @@ static struct pf_word word_of(const char *text)
     return word;
 }
 
-static void set_page_size(struct pf_page_wish *wish, size_t value)
+static void set_page_size(struct pf_page_choice *choice, size_t value)
 {
-    wish->page_size = value;
+    choice->page_size = value;
 }
 
-static struct pf_word page_size_word(const struct pf_page_wish *wish)
+static struct pf_word page_size_word(const struct pf_page_choice *choice)
 {
-    if (wish->page_size == PF_PAGES_AUTO)
+    if (choice->page_size == PF_PAGES_AUTO)
         return word_of("auto");
-    return wish->page_size == PF_PAGES_BASE ? word_of("base") : pf_size_word(wish->page_size);
+    return choice->page_size == PF_PAGES_BASE ? word_of("base") : pf_size_word(choice->page_size);
 }
 
-static const struct wish_field page_size_field = {pf_parse_page_size, set_page_size, page_size_word};
+static const struct choice_field page_size_field = {pf_parse_page_size, set_page_size, page_size_word};
 
 static bool parse_pages(struct pf_reading *reading, struct pf_slice value, struct pf_text *why)
 {
@@ -192,17 +192,17 @@ static bool parse_one_source(const struct pf_reading *reading, struct pf_slice v
     return false;
 }
 
-static void set_source(struct pf_page_wish *wish, size_t value)
+static void set_source(struct pf_page_choice *choice, size_t value)
 {
-    wish->source = (enum pf_source)value;
+    choice->source = (enum pf_source)value;
 }
 
-static struct pf_word source_word(const struct pf_page_wish *wish)
+static struct pf_word source_word(const struct pf_page_choice *choice)
 {
-    return word_of(pf_source_name(wish->source));
+    return word_of(pf_source_name(choice->source));
 }
 
-static const struct wish_field source_field = {parse_one_source, set_source, source_word};
+static const struct choice_field source_field = {parse_one_source, set_source, source_word};
 
 static bool parse_source(struct pf_reading *reading, struct pf_slice value, struct pf_text *why)
 {

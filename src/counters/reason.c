@@ -64,7 +64,7 @@ void pf_counters_explain(const struct pf_perf_access *access, const struct pf_pa
             out,
             "the kernel has no generic event for it here. To let PAPI choose one: --events PAPI_TOT_CYC");
     } else if (!PF_HAVE_PAPI) {
-        pf_text_add(out, "this pagefit was built without PAPI. `pagefit doctor` says how to mend it");
+        pf_text_add(out, "this pagefit was built without PAPI. `pagefit doctor` says how to fix it");
     } else if (papi->state == PF_PAPI_MISSING) {
         pf_text_add(out, "PAPI is not installed. On Debian or Ubuntu: sudo apt install libpapi-dev");
     } else if (papi->state == PF_PAPI_FAILED) {

@@ -1,4 +1,4 @@
-/* Why a machine cannot count TLB misses, and what mends it. */
+/* Why a machine cannot count TLB misses, and what fixes it. */
 #pragma once
 
 #include "base/text.h"

@@ -13,7 +13,7 @@
 PF_THREAD_LOCAL bool pf_arenas_have_moved;
 atomic_uint_least64_t pf_arenas_review_ms;
 
-static struct pf_page_wish heap_wish;
+static struct pf_page_choice heap_page_choice;
 static PF_THREAD_LOCAL volatile unsigned locks_held;
 
 void pf_heap_lock(struct pf_lock *lock)
@@ -33,9 +33,9 @@ bool pf_heap_lock_held(void)
     return locks_held != 0;
 }
 
-void pf_arena_set_wish(const struct pf_page_wish *wish)
+void pf_arena_set_page_choice(const struct pf_page_choice *choice)
 {
-    heap_wish = *wish;
+    heap_page_choice = *choice;
 }
 
 static void unlock_after_change(struct pf_arena *arena)
@@ -75,15 +75,15 @@ static bool adopt(struct pf_arena *arena, char *start, size_t size)
  * hugetlb page is one that another job cannot have. Locked memory and address space may be short too. */
 static struct pf_request request_for(const struct pf_arena *arena, size_t size, enum pf_growth growth)
 {
-    struct pf_ladder ladder;
-    pf_ladder_for(&heap_wish, &ladder);
-    size_t step = ladder.rungs[0].source == PF_SOURCE_HUGETLB ? arena->mapped / 64 : arena->mapped / 4;
+    struct pf_candidates candidates;
+    pf_candidates_for(&heap_page_choice, &candidates);
+    size_t step = candidates.list[0].source == PF_SOURCE_HUGETLB ? arena->mapped / 64 : arena->mapped / 4;
     if (pf_os_future_is_locked())
         step = 0;
     else if (step > PF_FRAME)
         step = pf_min(step, pf_os_address_limit() / 256);
     return (struct pf_request){.region = PF_REGION_HEAP,
-                               .wish = heap_wish,
+                               .choice = heap_page_choice,
                                .size = pf_max(size, pf_min(step, 32 * PF_MIB)),
                                .alignment = PF_FRAME,
                                .node = -1,
@@ -101,7 +101,7 @@ static bool grow_at(struct pf_arena *arena, char *start, const struct pf_request
 static struct pf_span *grow(struct pf_arena *arena, size_t size, enum pf_growth growth)
 {
     struct pf_request request = request_for(arena, size, growth);
-    char *room = pf_pages_room(arena->lane, &request);
+    char *room = pf_pages_hint(arena->window, &request);
     struct pf_span *tail = pf_extents_free_at(arena, room - 1);
     if (tail && tail->size >= size)
         return tail;
@@ -128,8 +128,9 @@ static bool can_spare_room(const struct pf_arena *arena)
 static struct pf_span *find_roomy(struct pf_arena *arena, size_t size, enum pf_growth growth, size_t *gap)
 {
     size_t room = pf_min(32 * size, 32 * PF_MIB);
-    bool is_free = !pf_registry_source_bytes(PF_SOURCE_HUGETLB) && heap_wish.source != PF_SOURCE_HUGETLB &&
-                   !pf_os_future_is_locked() && pf_os_address_limit() / 256 >= room;
+    bool is_free = !pf_registry_source_bytes(PF_SOURCE_HUGETLB) &&
+                   heap_page_choice.source != PF_SOURCE_HUGETLB && !pf_os_future_is_locked() &&
+                   pf_os_address_limit() / 256 >= room;
     if (growth == PF_GROW_ANY && size < PF_FRAME && is_free && !pf_extents_find(&arena->extents, room))
         grow(arena, room, growth);
     return pf_extents_prepare(&arena->extents) ? pf_extents_find_roomy(&arena->extents, size, gap) : NULL;
@@ -185,7 +186,7 @@ static struct pf_span *free_after(struct pf_arena *arena, char *end, size_t size
     char *limit = next ? pf_span_end(next) : end;
     if (limit >= end + size)
         return next;
-    if (!arena->lane || pf_map_arena(limit))
+    if (!arena->window || pf_map_arena(limit))
         return NULL;
     struct pf_request request = request_for(arena, (size_t)(end + size - limit), PF_GROW_EXACT);
     return grow_at(arena, limit, &request) ? pf_map_span(end) : NULL;
@@ -284,7 +285,7 @@ struct pf_span *pf_arena_relocate(struct pf_span *span, size_t size)
     char *first = (char *)pf_align_up((uintptr_t)start, PF_FRAME),
          *last = (char *)pf_align_down((uintptr_t)end, PF_FRAME);
     struct pf_range inner;
-    if (!arena->lane || arena->kept_start || !pf_registry_next_part(first, last, &inner) ||
+    if (!arena->window || arena->kept_start || !pf_registry_next_part(first, last, &inner) ||
         pf_range_end(&inner) != last || inner.start != first || inner.backing.source == PF_SOURCE_HUGETLB ||
         inner.backing.page_size > PF_FRAME)
         return NULL;
@@ -293,7 +294,7 @@ struct pf_span *pf_arena_relocate(struct pf_span *span, size_t size)
     pf_heap_lock(&arena->lock);
     struct pf_request request = request_for(arena, 0, PF_GROW_EXACT);
     request.size = PF_FRAME + pf_align_up(pf_max(size - (size_t)(first - start), inner.size + 1), PF_FRAME);
-    char *room = pf_pages_room(arena->lane, &request), *to = room + PF_FRAME - (first - start);
+    char *room = pf_pages_hint(arena->window, &request), *to = room + PF_FRAME - (first - start);
     struct pf_span *moved = NULL;
     if (surround(arena, room, inner.size, &request) && pf_extents_prepare(&arena->extents)) {
         /* Another arena may get the old addresses as soon as they are unmapped. */

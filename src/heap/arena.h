@@ -1,4 +1,4 @@
-/* An arena hands out spans, under its own lock, from frames that no other arena uses. It grows in a lane
+/* An arena hands out spans, under its own lock, from frames that no other arena uses. It grows in a window
  * of addresses of its own, so its spans can cross frames. */
 #pragma once
 
@@ -10,7 +10,7 @@
 
 struct pf_arena {
     _Alignas(64) struct pf_lock lock;
-    unsigned lane; /* 0 if it never grows */
+    unsigned window; /* 0 if it never grows */
     atomic_uint users;
     struct pf_palette palette;
     size_t mapped;
@@ -36,12 +36,12 @@ struct pf_shape {
 
 enum pf_growth {
     PF_GROW_NEVER,
-    PF_GROW_EXACT, /* only on the pages wished for */
+    PF_GROW_EXACT, /* only on the pages asked for */
     PF_GROW_ANY,
 };
 
 /* The pages that arenas grow on. */
-void pf_arena_set_wish(const struct pf_page_wish *wish);
+void pf_arena_set_page_choice(const struct pf_page_choice *choice);
 
 /* A span whose `offset` is its colour; or NULL. */
 struct pf_span *pf_arena_take(struct pf_arena *arena, const struct pf_shape *shape, enum pf_growth growth);

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 
 struct pf_heap_settings {
-    struct pf_page_wish wish;
+    struct pf_page_choice choice;
     size_t reserve; /* bytes to claim from the pool in one go, and keep */
     unsigned cpus;  /* that the process may use */
 };
@@ -20,7 +20,7 @@ void pf_heap_setup(const struct pf_heap_settings *settings);
 bool pf_heap_has_grown(void);
 
 /* Claims the reserve now. Otherwise that happens when the heap first needs a large page. */
-void pf_heap_claim_reserve(void);
+void pf_heap_map_reserve(void);
 
 /* Idle memory is kept for good while there is no more than this. */
 void pf_heap_set_trim_threshold(size_t bytes);

@@ -35,7 +35,7 @@ static bool one_arena; /* fixed once GROWN */
 void pf_heap_setup(const struct pf_heap_settings *new_settings)
 {
     settings = *new_settings;
-    pf_arena_set_wish(&settings.wish);
+    pf_arena_set_page_choice(&settings.choice);
 }
 
 void pf_heap_keep(enum pf_keep_request request, bool on)
@@ -75,14 +75,14 @@ static void promote_nursery(struct pf_backing backing)
     pf_promotion_catch_up(range.start, range.size);
 }
 
-static void claim_reserve(struct pf_arena *arena)
+static void map_reserve(struct pf_arena *arena)
 {
     struct pf_request request = {.region = PF_REGION_HEAP,
-                                 .wish = settings.wish,
+                                 .choice = settings.choice,
                                  .size = settings.reserve,
                                  .alignment = PF_FRAME,
                                  .node = -1};
-    struct pf_range range = {.start = pf_pages_room(arena->lane, &request)};
+    struct pf_range range = {.start = pf_pages_hint(arena->window, &request)};
     if (pf_pages_map_at(&request, range.start, &range.size) == 0 || pf_pages_map(&request, &range) == 0)
         pf_arena_stock(arena, &range);
     else
@@ -95,22 +95,22 @@ static void grow_up(void)
 {
     pf_heap_lock(&stage_lock);
     if (stage != GROWN) {
-        struct pf_ladder ladder;
-        pf_ladder_for(&settings.wish, &ladder);
+        struct pf_candidates candidates;
+        pf_candidates_for(&settings.choice, &candidates);
         /* A page each is too much when pages are this large, and a reserve is one range. */
         one_arena = settings.reserve ||
-                    (ladder.rungs[0].page_size > 32 * PF_MIB && pf_pages_on_offer(ladder.rungs[0]));
-        arenas[QUIET_THREADS].lane = 1;
-        arenas[LARGEST_BLOCKS].lane = PF_LANES - 1;
-        promote_nursery(pf_ladder_ordinary(&ladder));
+                    (candidates.list[0].page_size > 32 * PF_MIB && pf_pages_available(candidates.list[0]));
+        arenas[QUIET_THREADS].window = 1;
+        arenas[LARGEST_BLOCKS].window = PF_ADDRESS_WINDOWS - 1;
+        promote_nursery(pf_candidates_ordinary(&candidates));
         if (settings.reserve)
-            claim_reserve(&arenas[LARGEST_BLOCKS]);
+            map_reserve(&arenas[LARGEST_BLOCKS]);
         stage = GROWN;
     }
     pf_heap_unlock(&stage_lock);
 }
 
-void pf_heap_claim_reserve(void)
+void pf_heap_map_reserve(void)
 {
     if (settings.reserve)
         grow_up();
@@ -128,7 +128,7 @@ static struct pf_arena *own_arena(void)
             best = arena;
     if (best == end || (best->users && arena_count < FIRST_OWN + most)) {
         best = end;
-        best->lane = arena_count++ - 1;
+        best->window = arena_count++ - 1;
     }
     best->users++;
     pf_heap_unlock(&stage_lock);
@@ -189,7 +189,7 @@ size_t pf_spans_release(uint64_t cutoff_ms, size_t goal, bool only_announced)
 bool pf_spans_may_purge(void)
 {
     return !settings.reserve && !pf_registry_source_bytes(PF_SOURCE_HUGETLB) &&
-           (settings.wish.page_size == PF_PAGES_AUTO || settings.wish.page_size == PF_PAGES_BASE);
+           (settings.choice.page_size == PF_PAGES_AUTO || settings.choice.page_size == PF_PAGES_BASE);
 }
 
 size_t pf_spans_purge(uint64_t cutoff_ms, size_t goal, size_t thin, bool only_announced)

@@ -18,14 +18,14 @@ static void place(struct scan *scan, enum pf_region region, uintptr_t start, uin
 {
     const struct pf_image_settings *settings = scan->settings;
     size_t page = pf_os_base_page_size();
-    struct pf_overlay overlay = {.region = region, .wish = settings->wish[region]};
+    struct pf_overlay overlay = {.region = region, .choice = settings->choice[region]};
     overlay.start = (char *)pf_align_up(start, page);
     overlay.end = (char *)pf_align_down(end, page);
     if (!(settings->regions >> region & 1) || overlay.start >= overlay.end)
         return;
     struct pf_range range = {
         .start = overlay.start, .size = (size_t)(overlay.end - overlay.start), .region = region};
-    bool large = pf_worth_large_pages(&overlay.wish, range.size);
+    bool large = pf_worth_large_pages(&overlay.choice, range.size);
     struct pf_range known;
     /* The program's own segments are in the report however small. */
     if ((!large && scan->past_program) || pf_registry_find(range.start, &known))

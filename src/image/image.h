@@ -4,8 +4,8 @@
 #include "base/region.h"
 
 struct pf_image_settings {
-    unsigned regions;                /* a bit for each enum pf_region */
-    const struct pf_page_wish *wish; /* for each region */
+    unsigned regions;                    /* a bit for each enum pf_region */
+    const struct pf_page_choice *choice; /* for each region */
 };
 
 /* Deals with each loaded object that it has not yet. It allocates nothing. Returns whether it moved text. */

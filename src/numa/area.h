@@ -3,7 +3,7 @@
 #pragma once
 
 #include "numa/homes.h"
-#include "pages/ladder.h"
+#include "pages/candidates.h"
 
 /* Owners, besides a node. */
 enum { PF_UNSEEN = -1, PF_SHARED = -2 };

@@ -14,7 +14,7 @@ static void load(void)
     if (!PF_HAVE_LIBNUMA)
         obstacle = "this pagefit was built without libnuma";
     else if (pf_library_load(files, names, &pf_libnuma) != 0)
-        obstacle = "libnuma is not installed. To mend it: sudo apt-get install libnuma1";
+        obstacle = "libnuma is not installed. To fix it: sudo apt-get install libnuma1";
     else if (pf_libnuma.numa_available() < 0 || pf_libnuma.get_mempolicy(&mode, NULL, 0, NULL, 0) != 0)
         obstacle = "the kernel refuses NUMA calls. A container needs --cap-add SYS_NICE for them";
 }

@@ -142,9 +142,9 @@ int pf_os_pool(size_t page_size, int node, struct pf_pool *out)
 
 uint64_t pf_pool_available(const struct pf_pool *pool)
 {
-    uint64_t unclaimed = pf_pool_unclaimed(pool);
+    uint64_t unreserved = pf_pool_unreserved(pool);
     uint64_t on_demand = pool->overcommit - pf_min(pool->surplus, pool->overcommit);
-    return unclaimed + pf_min(on_demand, UINT64_MAX - unclaimed);
+    return unreserved + pf_min(on_demand, UINT64_MAX - unreserved);
 }
 
 bool pf_os_kernel_at_least(unsigned major, unsigned minor)

@@ -47,7 +47,7 @@ int pf_os_pool(size_t page_size, int node, struct pf_pool *out);
 void pf_os_pool_folder(size_t page_size, int node, char *buffer, size_t capacity);
 
 /* The pages that are neither in use nor promised to a running job. */
-static inline uint64_t pf_pool_unclaimed(const struct pf_pool *pages)
+static inline uint64_t pf_pool_unreserved(const struct pf_pool *pages)
 {
     return pages->free - pf_min(pages->reserved, pages->free);
 }

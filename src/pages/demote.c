@@ -20,7 +20,7 @@ bool pf_demote_needed(const void *start, size_t size)
     if (!pf_registry_source_bytes(PF_SOURCE_HUGETLB) || size > UINTPTR_MAX - (uintptr_t)start)
         return false;
     PF_EACH_PART (part, start, (const char *)start + size) {
-        if (pf_range_is_fragile(&part))
+        if (pf_range_is_private_hugetlb(&part))
             return true;
     }
     return false;

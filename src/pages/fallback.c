@@ -18,37 +18,37 @@ struct explanation {
 #define CAUSE(...) pf_format(out->cause, sizeof out->cause, __VA_ARGS__)
 #define CURE(...) pf_format(out->cure, sizeof out->cure, __VA_ARGS__)
 
-void pf_descent_begin(struct pf_descent *descent, enum pf_region region, const struct pf_page_wish *wish,
+void pf_descent_begin(struct pf_descent *descent, enum pf_region region, const struct pf_page_choice *choice,
                       size_t size)
 {
     descent->region = region;
-    descent->wish = *wish;
+    descent->choice = *choice;
     descent->size = size;
     descent->miss = PF_MISS_NONE;
-    pf_ladder_for(wish, &descent->ladder);
+    pf_candidates_for(choice, &descent->candidates);
 }
 
-void pf_descent_miss(struct pf_descent *descent, struct pf_backing rung, enum pf_miss miss)
+void pf_descent_miss(struct pf_descent *descent, struct pf_backing candidate, enum pf_miss miss)
 {
-    if (!descent->miss && rung.page_size == descent->ladder.wanted)
+    if (!descent->miss && candidate.page_size == descent->candidates.wanted)
         descent->miss = miss;
 }
 
-bool pf_descent_falls_short(const struct pf_descent *descent, struct pf_backing rung)
+bool pf_descent_falls_short(const struct pf_descent *descent, struct pf_backing candidate)
 {
-    if (descent->ladder.wanted == pf_page_sizes()->base)
+    if (descent->candidates.wanted == pf_page_sizes()->base)
         return false;
-    if (descent->miss == PF_MISS_FIT && descent->wish.page_size == PF_PAGES_AUTO)
+    if (descent->miss == PF_MISS_FIT && descent->choice.page_size == PF_PAGES_AUTO)
         return false;
-    return rung.page_size != descent->ladder.wanted ||
-           (descent->wish.source != PF_SOURCE_AUTO && descent->wish.source != rung.source);
+    return candidate.page_size != descent->candidates.wanted ||
+           (descent->choice.source != PF_SOURCE_AUTO && descent->choice.source != candidate.source);
 }
 
 /* What the job holds and wants now. It cannot be known what it will want later. */
 static struct pf_word pool_to_ask_for(const struct pf_descent *descent)
 {
     size_t held = pf_registry_source_bytes(PF_SOURCE_HUGETLB) + pf_registry_source_bytes(PF_SOURCE_THP);
-    return pf_size_word(pf_align_up(held + descent->size, pf_max(descent->ladder.wanted, PF_GIB)));
+    return pf_size_word(pf_align_up(held + descent->size, pf_max(descent->candidates.wanted, PF_GIB)));
 }
 
 static void explain_thp(size_t wanted, struct explanation *out)
@@ -68,11 +68,11 @@ static void explain_thp(size_t wanted, struct explanation *out)
         CURE("echo madvise | sudo tee " PF_THP_FOLDER "/enabled");
 }
 
-/* The ladder had no rung of the wanted size and source at all. */
+/* No candidate has the wanted size and source. */
 static void explain_absence(const struct pf_descent *descent, struct explanation *out)
 {
-    size_t wanted = descent->ladder.wanted;
-    enum pf_source source = descent->wish.source;
+    size_t wanted = descent->candidates.wanted;
+    enum pf_source source = descent->choice.source;
     if (source != PF_SOURCE_HUGETLB && pf_os_find_thp(pf_page_sizes(), wanted)) {
         explain_thp(wanted, out);
         return;
@@ -87,7 +87,7 @@ static void explain_absence(const struct pf_descent *descent, struct explanation
 
 static void explain_pool(const struct pf_descent *descent, struct explanation *out)
 {
-    size_t wanted = descent->ladder.wanted;
+    size_t wanted = descent->candidates.wanted;
     struct pf_word size = pf_size_word(wanted);
     struct pf_pool pool;
     pf_os_pool(wanted, PF_ALL_NODES, &pool);
@@ -98,7 +98,8 @@ static void explain_pool(const struct pf_descent *descent, struct explanation *o
         CAUSE("this rank has used its share of the %" PRIu64 " pages in the %s pool", pool.total, size.text);
     else if (descent->miss == PF_MISS_NODES)
         CAUSE("the %s pool has too few pages on the nodes that this job may use", size.text);
-    else if (!pool.total && descent->wish.source == PF_SOURCE_AUTO && pf_os_find_thp(pf_page_sizes(), wanted))
+    else if (!pool.total && descent->choice.source == PF_SOURCE_AUTO &&
+             pf_os_find_thp(pf_page_sizes(), wanted))
         explain_thp(wanted, out);
     else
         CAUSE("the %s pool has %" PRIu64 " free page%s", size.text, available, available == 1 ? "" : "s");
@@ -106,9 +107,9 @@ static void explain_pool(const struct pf_descent *descent, struct explanation *o
 
 static void explain_cgroup(const struct pf_descent *descent, struct explanation *out)
 {
-    struct pf_word size = pf_size_word(descent->ladder.wanted);
+    struct pf_word size = pf_size_word(descent->candidates.wanted);
     struct pf_hugetlb_limit limit;
-    pf_os_hugetlb_limit(descent->ladder.wanted, &limit);
+    pf_os_hugetlb_limit(descent->candidates.wanted, &limit);
     out->topic = "cgroup";
     if (limit.file[0]) {
         CAUSE("a cgroup limits this job to %s of %s pages", pf_bytes_word(limit.limit).text, size.text);
@@ -156,10 +157,10 @@ static void explain(const struct pf_descent *descent, struct explanation *out)
         break;
     case PF_MISS_FIT:
         out->topic = "fit";
-        CAUSE("no aligned %s page fits in %s", pf_size_word(descent->ladder.wanted).text,
+        CAUSE("no aligned %s page fits in %s", pf_size_word(descent->candidates.wanted).text,
               pf_bytes_word(descent->size).text);
         CURE("name the region that needs them, as in --pages heap=%s",
-             pf_size_word(descent->ladder.wanted).text);
+             pf_size_word(descent->candidates.wanted).text);
         break;
     default:
         out->topic = fixed[descent->miss].topic;
@@ -168,32 +169,32 @@ static void explain(const struct pf_descent *descent, struct explanation *out)
     }
 }
 
-void pf_descent_end(const struct pf_descent *descent, struct pf_backing rung)
+void pf_descent_end(const struct pf_descent *descent, struct pf_backing candidate)
 {
     static const char *const subjects[PF_REGION_COUNT] = {
         "the heap",  ".bss",        ".data",         "the text",
         "the stack", "mmap memory", "shared memory", "pagefit_alloc memory"};
-    if (!pf_descent_falls_short(descent, rung))
+    if (!pf_descent_falls_short(descent, candidate))
         return;
     pf_fallback_mark(descent->region);
 
     /* Explaining reads files, and a heap that has fallen back comes here each time it grows. */
     static atomic_uint_least64_t explained[PF_MISS_SHMEM_THP + 1];
-    uint64_t size_bit = descent->ladder.wanted ? descent->ladder.wanted : 1;
+    uint64_t size_bit = descent->candidates.wanted ? descent->candidates.wanted : 1;
     if (atomic_fetch_or(&explained[descent->miss], size_bit) & size_bit)
         return;
 
     struct explanation why = {0};
     explain(descent, &why);
     char topic[48], landing[40];
-    pf_format(topic, sizeof topic, "%s-%s", why.topic, pf_size_word(descent->ladder.wanted).text);
-    pf_format(landing, sizeof landing, "%s %s", pf_size_word(rung.page_size).text,
-              rung.source == PF_SOURCE_THP ? "THP" : pf_source_name(rung.source));
+    pf_format(topic, sizeof topic, "%s-%s", why.topic, pf_size_word(descent->candidates.wanted).text);
+    pf_format(landing, sizeof landing, "%s %s", pf_size_word(candidate.page_size).text,
+              candidate.source == PF_SOURCE_THP ? "THP" : pf_source_name(candidate.source));
     bool partly = descent->miss && descent->miss != PF_MISS_FIT && descent->region == PF_REGION_HEAP &&
-                  pf_registry_bytes((struct pf_backing){descent->ladder.wanted, PF_SOURCE_HUGETLB});
+                  pf_registry_bytes((struct pf_backing){descent->candidates.wanted, PF_SOURCE_HUGETLB});
     pf_note(PF_NOTE_FALLBACK, topic, "%s, so %s%s is on %s pages.%s%s", why.cause,
             partly ? "the rest of " : "", subjects[descent->region], landing,
-            why.cure[0] ? " To mend it: " : "", why.cure);
+            why.cure[0] ? " To fix it: " : "", why.cure);
 }
 
 void pf_fallback_mark(enum pf_region region)

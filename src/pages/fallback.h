@@ -1,9 +1,9 @@
 /* Says once, with the cure, that a region did not get the pages it asked for. */
 #pragma once
 
-#include "pages/ladder.h"
+#include "pages/candidates.h"
 
-/* Why a rung was passed over. */
+/* Why a candidate was passed over. */
 enum pf_miss {
     PF_MISS_NONE,
     PF_MISS_POOL,      /* too few free pages */
@@ -21,24 +21,24 @@ enum pf_miss {
     PF_MISS_SHMEM_THP, /* THP is off for shared memory */
 };
 
-/* One walk down a ladder. */
+/* One walk down the list of candidates. */
 struct pf_descent {
     enum pf_region region;
-    struct pf_page_wish wish;
+    struct pf_page_choice choice;
     size_t size;
-    struct pf_ladder ladder;
+    struct pf_candidates candidates;
     enum pf_miss miss; /* at the size that was wanted */
 };
 
-void pf_descent_begin(struct pf_descent *descent, enum pf_region region, const struct pf_page_wish *wish,
+void pf_descent_begin(struct pf_descent *descent, enum pf_region region, const struct pf_page_choice *choice,
                       size_t size);
-void pf_descent_miss(struct pf_descent *descent, struct pf_backing rung, enum pf_miss miss);
+void pf_descent_miss(struct pf_descent *descent, struct pf_backing candidate, enum pf_miss miss);
 
-/* Whether ending on `rung` is a fallback. Under `auto`, a region too small for a page is none. */
-bool pf_descent_falls_short(const struct pf_descent *descent, struct pf_backing rung);
+/* Whether ending on `candidate` is a fallback. Under `auto`, a region too small for a page is none. */
+bool pf_descent_falls_short(const struct pf_descent *descent, struct pf_backing candidate);
 
-/* Ends the walk on `rung`, with a note if that falls short. Under --strict it then does not return. */
-void pf_descent_end(const struct pf_descent *descent, struct pf_backing rung);
+/* Ends the walk on `candidate`, with a note if that falls short. Under --strict it then does not return. */
+void pf_descent_end(const struct pf_descent *descent, struct pf_backing candidate);
 
 void pf_fallback_mark(enum pf_region region);
 bool pf_fell_back(enum pf_region region);

@@ -125,7 +125,7 @@ static bool has_writable_hugetlb(void)
     if (!pf_registry_source_bytes(PF_SOURCE_HUGETLB))
         return false;
     PF_EACH_RANGE (range) {
-        if (pf_range_is_fragile(&range) && range.region != PF_REGION_TEXT)
+        if (pf_range_is_private_hugetlb(&range) && range.region != PF_REGION_TEXT)
             return true;
     }
     return false;

@@ -4,7 +4,7 @@
 #include "os/process.h"
 #include "os/vm.h"
 #include "pages/allowance.h"
-#include "pages/ladder.h"
+#include "pages/candidates.h"
 
 #include <sched.h>
 #include <sys/mman.h>

@@ -158,20 +158,20 @@ static enum pf_miss limit_pages(size_t page_size, int fd, uint64_t *pages)
     return miss;
 }
 
-enum pf_miss pf_hugetlb_claim(size_t page_size, struct pf_claim *claim)
+enum pf_miss pf_hugetlb_map(size_t page_size, struct pf_hugetlb_request *pool)
 {
     sizes_tried |= page_size;
     int fd = pf_os_kept_fd(&state_of(page_size)->file);
-    uint64_t pages = claim->size / page_size;
+    uint64_t pages = pool->size / page_size;
     enum pf_miss miss = limit_pages(page_size, fd, &pages);
     size_t size = pages * page_size;
-    claim->size = 0;
-    if (!pages || (miss && !claim->partial))
+    pool->size = 0;
+    if (!pages || (miss && !pool->partial))
         return miss;
 
     /* Private mappings of one file share no pages, so all can start at its first byte. */
     int flags = MAP_PRIVATE | (fd < 0 ? MAP_HUGETLB | pf_hugetlb_size_flag(page_size) : 0);
-    int error = pf_vm_map(claim->start, size, flags, fd < 0 ? -1 : fd, &claim->start);
+    int error = pf_vm_map(pool->start, size, flags, fd < 0 ? -1 : fd, &pool->start);
     if (error) {
         struct pf_cpuset usable;
         if (error != -ENOMEM)
@@ -179,19 +179,19 @@ enum pf_miss pf_hugetlb_claim(size_t page_size, struct pf_claim *claim)
         return pf_os_usable_nodes(&usable) == 0 && nodes_may_refuse(page_size, &usable) ? PF_MISS_NODES
                                                                                         : PF_MISS_POOL;
     }
-    if (claim->node >= 0)
-        pf_os_prefer_node(claim->start, size, (unsigned)claim->node);
-    if (claim->is_heap)
-        pf_placer_show(&(struct pf_range){.start = claim->start,
+    if (pool->node >= 0)
+        pf_os_prefer_node(pool->start, size, (unsigned)pool->node);
+    if (pool->is_heap)
+        pf_placer_show(&(struct pf_range){.start = pool->start,
                                           .size = size,
                                           .backing = {page_size, PF_SOURCE_HUGETLB},
                                           .region = PF_REGION_HEAP});
 
-    enum pf_miss refusal = pf_hugetlb_secure(claim->start, size, page_size, &claim->size);
+    enum pf_miss refusal = pf_hugetlb_secure(pool->start, size, page_size, &pool->size);
     if (!refusal)
         return miss;
-    if (!claim->partial)
-        claim->size = 0;
-    pf_vm_unmap(claim->start + claim->size, size - claim->size);
+    if (!pool->partial)
+        pool->size = 0;
+    pf_vm_unmap(pool->start + pool->size, size - pool->size);
     return refusal;
 }

@@ -13,7 +13,7 @@ void pf_hugetlb_share_among(unsigned local_rank, unsigned local_size);
 /* Takes pages of this size from a file on a hugetlbfs mount from now on. Keeps a copy of `fd`. */
 void pf_hugetlb_use_file(size_t page_size, int fd);
 
-struct pf_claim {
+struct pf_hugetlb_request {
     char *start;  /* where, or NULL for anywhere; on return, where it is */
     size_t size;  /* whole pages; on return, how much was had */
     int node;     /* preferred, or -1 */
@@ -22,7 +22,7 @@ struct pf_claim {
 };
 
 /* Maps private pages. Returns PF_MISS_NONE if it got them all. */
-enum pf_miss pf_hugetlb_claim(size_t page_size, struct pf_claim *claim);
+enum pf_miss pf_hugetlb_map(size_t page_size, struct pf_hugetlb_request *pool);
 
 /* Makes a new mapping safe to touch. Stores how many of its first bytes are, and returns why not all. */
 enum pf_miss pf_hugetlb_secure(char *start, size_t size, size_t page_size, size_t *secured);

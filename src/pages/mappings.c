@@ -18,18 +18,20 @@ static bool is_plain(int flags)
     return (flags & ~(MAP_NORESERVE | MAP_POPULATE)) == (MAP_PRIVATE | MAP_ANONYMOUS);
 }
 
-void *pf_mapping_make(const struct pf_page_wish *wish, void *address, size_t size, int protection, int flags)
+void *pf_mapping_make(const struct pf_page_choice *choice, void *address, size_t size, int protection,
+                      int flags)
 {
-    if (address || !is_plain(flags) || !pf_worth_large_pages(wish, size))
+    if (address || !is_plain(flags) || !pf_worth_large_pages(choice, size))
         return NULL;
     struct pf_request request = {
-        .region = PF_REGION_MMAP, .wish = *wish, .size = size, .node = -1, .must_fill = true};
+        .region = PF_REGION_MMAP, .choice = *choice, .size = size, .node = -1, .must_fill = true};
     request.map_flags = flags & MAP_NORESERVE;
     /* Such a mapping is a reservation of addresses, most of which may never be used. */
     if (protection != (PROT_READ | PROT_WRITE) || (flags & MAP_NORESERVE)) {
-        struct pf_ladder ladder;
-        pf_ladder_for(wish, &ladder);
-        request.wish = (struct pf_page_wish){pf_ladder_ordinary(&ladder).page_size, PF_SOURCE_THP};
+        struct pf_candidates candidates;
+        pf_candidates_for(choice, &candidates);
+        request.choice =
+            (struct pf_page_choice){pf_candidates_ordinary(&candidates).page_size, PF_SOURCE_THP};
     }
     struct pf_range range;
     if (pf_pages_map(&request, &range) != 0)
@@ -75,7 +77,7 @@ static bool in_use(void)
 /* Whole pages of the program's own mapping can simply go. */
 static bool can_unmap(const struct pf_range *part)
 {
-    return !pf_range_is_fragile(part) ||
+    return !pf_range_is_private_hugetlb(part) ||
            (part->region == PF_REGION_MMAP &&
             ((uintptr_t)part->start | part->size) % part->backing.page_size == 0);
 }

@@ -5,7 +5,8 @@
 
 /* Makes the mapping that mmap was asked for, on large pages. Returns NULL if the call is not one for us,
  * or failed, and the kernel should have it as it is. */
-void *pf_mapping_make(const struct pf_page_wish *wish, void *address, size_t size, int protection, int flags);
+void *pf_mapping_make(const struct pf_page_choice *choice, void *address, size_t size, int protection,
+                      int flags);
 
 /* After the program has mapped over a range with MAP_FIXED. Plain memory inside a mapping of ours gets the
  * same advice, without which the kernel would keep it apart and on base pages. Anything else is forgotten. */

@@ -103,7 +103,7 @@ static int change(const struct pf_range *part, unsigned mask, unsigned flags)
 
 static bool is_hugetlb_heap(const struct pf_range *range)
 {
-    return pf_range_is_fragile(range) && range->region == PF_REGION_HEAP;
+    return pf_range_is_private_hugetlb(range) && range->region == PF_REGION_HEAP;
 }
 
 bool pf_marks_needed(const void *start, size_t size)

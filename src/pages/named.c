@@ -81,17 +81,19 @@ static bool has_room(int fd, size_t size)
            (!mount.f_blocks || mount.f_bavail >= size / (size_t)mount.f_bsize);
 }
 
-/* Makes and maps a file for `rung`, and stores its path. */
-static enum pf_miss make_file(struct pf_backing rung, size_t size, char path[PATH_MAX], struct pf_range *out)
+/* Makes and maps a file for `candidate`, and stores its path. */
+static enum pf_miss make_file(struct pf_backing candidate, size_t size, char path[PATH_MAX],
+                              struct pf_range *out)
 {
-    const char *folder = rung.source == PF_SOURCE_HUGETLB ? pf_os_hugetlbfs_find(rung.page_size) : FOLDER;
+    const char *folder =
+        candidate.source == PF_SOURCE_HUGETLB ? pf_os_hugetlbfs_find(candidate.page_size) : FOLDER;
     if (!folder)
         return PF_MISS_NO_MOUNT;
     pf_format(path, PATH_MAX, "%s/pagefit-pages.XXXXXX", folder);
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd < 0)
         return PF_MISS_NO_MOUNT;
-    size = pf_align_up(size, rung.page_size);
+    size = pf_align_up(size, candidate.page_size);
     enum pf_miss miss = !has_room(fd, size)                                         ? PF_MISS_MOUNT
                         : ftruncate(fd, (off_t)size) != 0 || map_file(fd, out) != 0 ? PF_MISS_POOL
                                                                                     : secure(out);
@@ -105,22 +107,24 @@ static enum pf_miss make_file(struct pf_backing rung, size_t size, char path[PAT
  */
 static int create(const char *link, const struct pf_request *request, struct pf_range *out)
 {
-    struct pf_page_wish wish = {request->wish.page_size,
-                                request->wish.source == PF_SOURCE_THP ? PF_SOURCE_THP : PF_SOURCE_HUGETLB};
+    struct pf_page_choice choice = {request->choice.page_size, request->choice.source == PF_SOURCE_THP
+                                                                   ? PF_SOURCE_THP
+                                                                   : PF_SOURCE_HUGETLB};
     struct pf_descent descent;
-    pf_descent_begin(&descent, PF_REGION_API, &wish, request->size);
+    pf_descent_begin(&descent, PF_REGION_API, &choice, request->size);
     char path[PATH_MAX];
-    for (size_t i = 0; i < descent.ladder.count; i++) {
-        struct pf_backing rung = descent.ladder.rungs[i];
-        if (request->exact && pf_descent_falls_short(&descent, rung))
+    for (size_t i = 0; i < descent.candidates.count; i++) {
+        struct pf_backing candidate = descent.candidates.list[i];
+        if (request->exact && pf_descent_falls_short(&descent, candidate))
             break;
-        enum pf_miss miss =
-            rung.source == PF_SOURCE_THP ? PF_MISS_NO_MOUNT : make_file(rung, request->size, path, out);
-        pf_descent_miss(&descent, rung, miss);
+        enum pf_miss miss = candidate.source == PF_SOURCE_THP
+                                ? PF_MISS_NO_MOUNT
+                                : make_file(candidate, request->size, path, out);
+        pf_descent_miss(&descent, candidate, miss);
         if (miss)
             continue;
         if (symlink(path, link) == 0) {
-            pf_descent_end(&descent, rung);
+            pf_descent_end(&descent, candidate);
             return 0;
         }
         int error = -errno;
@@ -145,7 +149,7 @@ int pf_named_open(const char *name, const struct pf_request *request, struct pf_
         error = join(link, request->size, out);
     if (error)
         return error;
-    if (out->backing.source == PF_SOURCE_BASE && request->wish.page_size != PF_PAGES_BASE)
+    if (out->backing.source == PF_SOURCE_BASE && request->choice.page_size != PF_PAGES_BASE)
         pf_vm_advise(out->start, out->size, MADV_HUGEPAGE);
     pf_registry_add(out);
     return 0;

@@ -44,9 +44,9 @@ static enum pf_miss onto_hugetlb(const struct pf_overlay *overlay, const struct 
         return PF_MISS_SLICE;
     if (!pf_os_kernel_at_least(5, 16))
         return PF_MISS_MREMAP;
-    struct pf_claim claim = {.size = range->size, .node = -1};
-    enum pf_miss miss = pf_hugetlb_claim(range->backing.page_size, &claim);
-    return miss ? miss : move_in(overlay, claim.start, range->start, range->size);
+    struct pf_hugetlb_request pool = {.size = range->size, .node = -1};
+    enum pf_miss miss = pf_hugetlb_map(range->backing.page_size, &pool);
+    return miss ? miss : move_in(overlay, pool.start, range->start, range->size);
 }
 
 /* THP below the PMD size comes only in mappings too short for a PMD page. */
@@ -78,12 +78,12 @@ static enum pf_miss put_on(const struct pf_overlay *overlay, const struct pf_ran
                                                       : copy_onto_thp(overlay, range);
 }
 
-static enum pf_miss cover(const struct pf_overlay *overlay, struct pf_backing rung, char *start, char *end,
-                          struct pf_range *out)
+static enum pf_miss cover(const struct pf_overlay *overlay, struct pf_backing candidate, char *start,
+                          char *end, struct pf_range *out)
 {
-    *out = (struct pf_range){.region = overlay->region, .backing = rung};
-    out->start = (char *)pf_align_up((uintptr_t)start, rung.page_size);
-    end = (char *)pf_align_down((uintptr_t)end, rung.page_size);
+    *out = (struct pf_range){.region = overlay->region, .backing = candidate};
+    out->start = (char *)pf_align_up((uintptr_t)start, candidate.page_size);
+    end = (char *)pf_align_down((uintptr_t)end, candidate.page_size);
     if (out->start >= end)
         return PF_MISS_FIT;
     out->size = (size_t)(end - out->start);
@@ -96,31 +96,33 @@ static enum pf_miss cover(const struct pf_overlay *overlay, struct pf_backing ru
 bool pf_overlay(const struct pf_overlay *overlay)
 {
     struct pf_descent descent;
-    pf_descent_begin(&descent, overlay->region, &overlay->wish, (size_t)(overlay->end - overlay->start));
-    const struct pf_backing *rung = descent.ladder.rungs, *base = &rung[descent.ladder.count - 1];
+    pf_descent_begin(&descent, overlay->region, &overlay->choice, (size_t)(overlay->end - overlay->start));
+    const struct pf_backing *candidate = descent.candidates.list,
+                            *base = &candidate[descent.candidates.count - 1];
     pf_registry_add(&(struct pf_range){
         .start = overlay->start, .size = descent.size, .region = overlay->region, .backing = *base});
-    if (descent.ladder.wanted == base->page_size)
+    if (descent.candidates.wanted == base->page_size)
         pf_pages_advise(overlay->start, descent.size, *base);
 
     /* A region that holds no large page of any size has lost nothing. */
-    bool could_have = rung == base;
+    bool could_have = candidate == base;
     struct pf_range middle = {0}, edge;
     for (enum pf_miss miss;
-         rung < base && (miss = cover(overlay, *rung, overlay->start, overlay->end, &middle)); rung++) {
-        pf_descent_miss(&descent, *rung, miss);
+         candidate < base && (miss = cover(overlay, *candidate, overlay->start, overlay->end, &middle));
+         candidate++) {
+        pf_descent_miss(&descent, *candidate, miss);
         could_have |= miss != PF_MISS_FIT;
     }
-    if (could_have || rung < base)
-        pf_descent_end(&descent, *rung);
-    if (rung == base)
+    if (could_have || candidate < base)
+        pf_descent_end(&descent, *candidate);
+    if (candidate == base)
         return false;
 
     char *low = middle.start, *high = pf_range_end(&middle);
-    while (++rung < base) {
-        if (!cover(overlay, *rung, overlay->start, low, &edge))
+    while (++candidate < base) {
+        if (!cover(overlay, *candidate, overlay->start, low, &edge))
             low = edge.start;
-        if (!cover(overlay, *rung, high, overlay->end, &edge))
+        if (!cover(overlay, *candidate, high, overlay->end, &edge))
             high = pf_range_end(&edge);
     }
     return true;

@@ -5,7 +5,7 @@
 
 struct pf_overlay {
     enum pf_region region; /* .bss, .data or text */
-    struct pf_page_wish wish;
+    struct pf_page_choice choice;
     char *start, *end; /* whole base pages */
     bool alone;        /* no other thread can write there */
 };

@@ -98,33 +98,32 @@ static int record(const struct pf_range *range)
     return error;
 }
 
-/* The lanes start at 3/8 of the address space. The kernel puts programs at 2/3, and its own mappings
+/* The windows start at 3/8 of the address space. The kernel puts programs at 2/3, and its own mappings
  * near the top, or near 1/6 or 1/3 when the stack is unlimited. The stack's address lends its randomness.
- * Lane 0 lies several of POWER's 1 TiB slices below the rest. */
-static char *lane_gap(unsigned lane, size_t size, size_t alignment)
+ * Window 0 lies several of POWER's 1 TiB slices below the rest. */
+static char *window_gap(unsigned window, size_t size, size_t alignment)
 {
     uintptr_t stack = getauxval(AT_RANDOM);
     uintptr_t space = (uintptr_t)1 << pf_min(64 - (size_t)__builtin_clzl(stack), 47);
     uintptr_t first = space / 8 * 3 + (stack >> 12 << 21) % (space / 128);
-    return pf_registry_gap(first + (lane ? lane + 64 : 0) * (space / 2048), size, alignment);
+    return pf_registry_gap(first + (window ? window + 64 : 0) * (space / 2048), size, alignment);
 }
 
 /* The kernel aligns hugetlb to its page size only. */
-static enum pf_miss claim_aligned(const struct pf_request *request, struct pf_range *range)
+static enum pf_miss map_hugetlb_aligned(const struct pf_request *request, struct pf_range *range)
 {
-    struct pf_claim claim = {.size = range->size, .node = request->node};
-    claim.is_heap = request->region == PF_REGION_HEAP;
+    struct pf_hugetlb_request pool = {.size = range->size, .node = request->node};
+    pool.is_heap = request->region == PF_REGION_HEAP;
     /* The kernel might pick a slice with shared pages in it, which could then never take base pages. */
     if (pf_page_sizes()->sliced) {
-        claim.start = lane_gap(0, range->size, pf_max(request->alignment, range->backing.page_size));
+        pool.start = window_gap(0, range->size, pf_max(request->alignment, range->backing.page_size));
     } else if (request->alignment > range->backing.page_size) {
-        if (pf_vm_map_aligned(range->size, request->alignment, MAP_PRIVATE | MAP_NORESERVE, &claim.start) !=
-            0)
+        if (pf_vm_map_aligned(range->size, request->alignment, MAP_PRIVATE | MAP_NORESERVE, &pool.start) != 0)
             return PF_MISS_REFUSED;
-        pf_vm_unmap(claim.start, range->size);
+        pf_vm_unmap(pool.start, range->size);
     }
-    enum pf_miss miss = pf_hugetlb_claim(range->backing.page_size, &claim);
-    range->start = miss ? NULL : claim.start;
+    enum pf_miss miss = pf_hugetlb_map(range->backing.page_size, &pool);
+    range->start = miss ? NULL : pool.start;
     return miss;
 }
 
@@ -136,23 +135,23 @@ static bool too_large(size_t size)
 int pf_pages_map(const struct pf_request *request, struct pf_range *out)
 {
     struct pf_descent descent;
-    pf_descent_begin(&descent, request->region, &request->wish, request->size);
-    for (size_t i = 0; i < descent.ladder.count && !too_large(request->size); i++) {
-        struct pf_backing rung = descent.ladder.rungs[i];
-        if (request->must_fill && rung.page_size > request->size && rung.source != PF_SOURCE_BASE) {
-            pf_descent_miss(&descent, rung, PF_MISS_FIT);
+    pf_descent_begin(&descent, request->region, &request->choice, request->size);
+    for (size_t i = 0; i < descent.candidates.count && !too_large(request->size); i++) {
+        struct pf_backing candidate = descent.candidates.list[i];
+        if (request->must_fill && candidate.page_size > request->size && candidate.source != PF_SOURCE_BASE) {
+            pf_descent_miss(&descent, candidate, PF_MISS_FIT);
             continue;
         }
-        if (request->exact && pf_descent_falls_short(&descent, rung))
+        if (request->exact && pf_descent_falls_short(&descent, candidate))
             break;
-        size_t size = pf_align_up(request->size, pf_max(rung.page_size, request->alignment));
-        *out = (struct pf_range){.size = size, .region = request->region, .backing = rung};
-        if (rung.source == PF_SOURCE_HUGETLB)
-            pf_descent_miss(&descent, rung, claim_aligned(request, out));
+        size_t size = pf_align_up(request->size, pf_max(candidate.page_size, request->alignment));
+        *out = (struct pf_range){.size = size, .region = request->region, .backing = candidate};
+        if (candidate.source == PF_SOURCE_HUGETLB)
+            pf_descent_miss(&descent, candidate, map_hugetlb_aligned(request, out));
         else if (map_ordinary(request, out) != 0)
             break;
         if (out->start) {
-            pf_descent_end(&descent, rung);
+            pf_descent_end(&descent, candidate);
             return record(out);
         }
     }
@@ -167,61 +166,62 @@ int pf_pages_map_small(enum pf_region region, size_t size, size_t alignment, str
     return error ? error : record(out);
 }
 
-bool pf_pages_on_offer(struct pf_backing backing)
+bool pf_pages_available(struct pf_backing backing)
 {
     struct pf_pool pool;
     return backing.source != PF_SOURCE_HUGETLB ||
            (pf_os_pool(backing.page_size, PF_ALL_NODES, &pool) == 0 && pf_pool_available(&pool));
 }
 
-void pf_pages_check(enum pf_region region, const struct pf_page_wish *wish)
+void pf_pages_check(enum pf_region region, const struct pf_page_choice *choice)
 {
     struct pf_descent descent;
-    pf_descent_begin(&descent, region, wish, 1);
-    const struct pf_backing *rung = descent.ladder.rungs;
-    for (; !pf_pages_on_offer(*rung); rung++)
-        pf_descent_miss(&descent, *rung, PF_MISS_POOL);
-    pf_descent_end(&descent, *rung);
+    pf_descent_begin(&descent, region, choice, 1);
+    const struct pf_backing *candidate = descent.candidates.list;
+    for (; !pf_pages_available(*candidate); candidate++)
+        pf_descent_miss(&descent, *candidate, PF_MISS_POOL);
+    pf_descent_end(&descent, *candidate);
 }
 
 /* Maps as much of `range` as the pool gives, in whole multiples of the request's alignment. */
-static enum pf_miss claim_some(const struct pf_request *request, struct pf_range *range)
+static enum pf_miss map_hugetlb_some(const struct pf_request *request, struct pf_range *range)
 {
-    struct pf_claim claim = {.start = range->start, .size = range->size, .node = request->node};
-    claim.is_heap = request->region == PF_REGION_HEAP;
-    claim.partial = !request->exact && !pf_page_sizes()->sliced;
-    enum pf_miss miss = pf_hugetlb_claim(range->backing.page_size, &claim);
-    range->size = pf_align_down(claim.size, pf_max(request->alignment, 1));
-    if (claim.size > range->size)
-        pf_vm_unmap(pf_range_end(range), claim.size - range->size);
+    struct pf_hugetlb_request pool = {.start = range->start, .size = range->size, .node = request->node};
+    pool.is_heap = request->region == PF_REGION_HEAP;
+    pool.partial = !request->exact && !pf_page_sizes()->sliced;
+    enum pf_miss miss = pf_hugetlb_map(range->backing.page_size, &pool);
+    range->size = pf_align_down(pool.size, pf_max(request->alignment, 1));
+    if (pool.size > range->size)
+        pf_vm_unmap(pf_range_end(range), pool.size - range->size);
     return miss;
 }
 
-/* Adds to the `*mapped` bytes at `start` what `rung` can give. */
-static int map_rung_at(const struct pf_request *request, struct pf_descent *descent, struct pf_backing rung,
-                       char *start, size_t *mapped)
+/* Adds to the `*mapped` bytes at `start` what `candidate` can give. */
+static int map_candidate_at(const struct pf_request *request, struct pf_descent *descent,
+                            struct pf_backing candidate, char *start, size_t *mapped)
 {
-    struct pf_range range = {.start = start + *mapped, .region = request->region, .backing = rung};
-    uintptr_t end = pf_align_up((uintptr_t)start + request->size, pf_max(rung.page_size, request->alignment));
+    struct pf_range range = {.start = start + *mapped, .region = request->region, .backing = candidate};
+    uintptr_t end =
+        pf_align_up((uintptr_t)start + request->size, pf_max(candidate.page_size, request->alignment));
     range.size = end - (uintptr_t)range.start;
     int error = 0;
-    if (request->exact && pf_descent_falls_short(descent, rung))
+    if (request->exact && pf_descent_falls_short(descent, candidate))
         return -ENOMEM;
-    if (rung.source != PF_SOURCE_HUGETLB) {
+    if (candidate.source != PF_SOURCE_HUGETLB) {
         error = map_ordinary(request, &range);
-    } else if ((uintptr_t)range.start % rung.page_size) {
-        pf_descent_miss(descent, rung, PF_MISS_POOL);
-        return !*mapped && pf_pages_on_offer(rung) ? -EEXIST : 0;
+    } else if ((uintptr_t)range.start % candidate.page_size) {
+        pf_descent_miss(descent, candidate, PF_MISS_POOL);
+        return !*mapped && pf_pages_available(candidate) ? -EEXIST : 0;
     } else {
-        enum pf_miss miss = claim_some(request, &range);
-        pf_descent_miss(descent, rung, miss);
+        enum pf_miss miss = map_hugetlb_some(request, &range);
+        pf_descent_miss(descent, candidate, miss);
         /* Other pages here would claim the slice for their size. */
         if (miss == PF_MISS_REFUSED || (miss && pf_page_sizes()->sliced))
             return -EEXIST;
     }
     if (error || !range.size || (error = record(&range)))
         return error;
-    pf_descent_end(descent, rung);
+    pf_descent_end(descent, candidate);
     *mapped += range.size;
     return 0;
 }
@@ -229,25 +229,25 @@ static int map_rung_at(const struct pf_request *request, struct pf_descent *desc
 int pf_pages_map_at(const struct pf_request *request, char *start, size_t *mapped)
 {
     struct pf_descent descent;
-    pf_descent_begin(&descent, request->region, &request->wish, request->size);
+    pf_descent_begin(&descent, request->region, &request->choice, request->size);
     int error = too_large(request->size) ? -ENOMEM : 0;
     *mapped = 0;
     for (size_t i = 0; !error && *mapped < request->size; i++)
-        error = map_rung_at(request, &descent, descent.ladder.rungs[i], start, mapped);
+        error = map_candidate_at(request, &descent, descent.candidates.list[i], start, mapped);
     if (error && *mapped)
         pf_pages_drop(start, *mapped);
     return error;
 }
 
-char *pf_pages_room(unsigned lane, const struct pf_request *request)
+char *pf_pages_hint(unsigned window, const struct pf_request *request)
 {
-    struct pf_ladder ladder;
-    pf_ladder_for(&request->wish, &ladder);
-    size_t alignment = pf_max(ladder.rungs[0].page_size, request->alignment);
+    struct pf_candidates candidates;
+    pf_candidates_for(&request->choice, &candidates);
+    size_t alignment = pf_max(candidates.list[0].page_size, request->alignment);
     /* A pool that has run dry would leave a gap up to its page size after each range. */
-    if (alignment > request->alignment && ladder.count > 1 && !pf_pages_on_offer(ladder.rungs[0]))
-        alignment = pf_max(ladder.rungs[1].page_size, request->alignment);
-    return lane_gap(lane, pf_align_up(request->size, alignment), alignment);
+    if (alignment > request->alignment && candidates.count > 1 && !pf_pages_available(candidates.list[0]))
+        alignment = pf_max(candidates.list[1].page_size, request->alignment);
+    return window_gap(window, pf_align_up(request->size, alignment), alignment);
 }
 
 void pf_pages_narrow(char **start, char **end)

@@ -8,7 +8,7 @@
 
 struct pf_request {
     enum pf_region region;
-    struct pf_page_wish wish;
+    struct pf_page_choice choice;
     size_t size;
     size_t alignment; /* of the start and the size, beyond what the pages need; or 0 */
     int node;         /* preferred, or -1 */
@@ -19,9 +19,9 @@ struct pf_request {
 
 /* Whether a mapping or segment is large enough to look into. Small processes come here, so it reads nothing.
  */
-static inline bool pf_worth_large_pages(const struct pf_page_wish *wish, size_t size)
+static inline bool pf_worth_large_pages(const struct pf_page_choice *choice, size_t size)
 {
-    return size >= (wish->page_size > PF_PAGES_BASE ? pf_min(wish->page_size, 2 * PF_MIB) : 2 * PF_MIB);
+    return size >= (choice->page_size > PF_PAGES_BASE ? pf_min(choice->page_size, 2 * PF_MIB) : 2 * PF_MIB);
 }
 
 static inline int pf_region_protection(enum pf_region region)
@@ -30,7 +30,7 @@ static inline int pf_region_protection(enum pf_region region)
 }
 
 /* Falls back now, as the region's first large page would later. Under --strict that ends the process. */
-void pf_pages_check(enum pf_region region, const struct pf_page_wish *wish);
+void pf_pages_check(enum pf_region region, const struct pf_page_choice *choice);
 
 /* Maps at least `size` bytes, anywhere, on one kind of page. Returns 0 or -ENOMEM. */
 int pf_pages_map(const struct pf_request *request, struct pf_range *out);
@@ -39,16 +39,16 @@ int pf_pages_map(const struct pf_request *request, struct pf_range *out);
 int pf_pages_map_small(enum pf_region region, size_t size, size_t alignment, struct pf_range *out);
 
 /* Whether a page of this kind could be had now. */
-bool pf_pages_on_offer(struct pf_backing backing);
+bool pf_pages_available(struct pf_backing backing);
 
 /* Maps at least `size` bytes at `start`, and stores how many. When a pool runs dry, the rest is on the next
  * best pages. Returns 0, -ENOMEM, or -EEXIST if the addresses cannot be used. */
 int pf_pages_map_at(const struct pf_request *request, char *start, size_t *mapped);
 
-/* Where pf_pages_map_at is likely to succeed. Each lane is far from all others and from the kernel's own
+/* Where pf_pages_map_at is likely to succeed. Each window is far from all others and from the kernel's own
  * choices, so what is mapped in it is contiguous with no address space set aside. */
-enum { PF_LANES = 260 };
-char *pf_pages_room(unsigned lane, const struct pf_request *request);
+enum { PF_ADDRESS_WINDOWS = 260 };
+char *pf_pages_hint(unsigned window, const struct pf_request *request);
 
 /* Narrows a registered range to whole pages. It may come out empty. */
 void pf_pages_narrow(char **start, char **end);

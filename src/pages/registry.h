@@ -1,7 +1,7 @@
 /* Every range of addresses that pagefit looks after, and what it asked the kernel to put there. */
 #pragma once
 
-#include "pages/ladder.h"
+#include "pages/candidates.h"
 
 struct pf_range {
     char *start;
@@ -18,7 +18,7 @@ static inline char *pf_range_end(const struct pf_range *range)
 }
 
 /* Private hugetlb memory. It is what fork and sub-page calls cannot be trusted with. */
-static inline bool pf_range_is_fragile(const struct pf_range *range)
+static inline bool pf_range_is_private_hugetlb(const struct pf_range *range)
 {
     return range->backing.source == PF_SOURCE_HUGETLB && !range->shared;
 }

@@ -24,22 +24,23 @@ static void exchange(char *start, char *end, size_t page_size)
     if (pf_page_sizes()->sliced || !pf_os_kernel_at_least(5, 16))
         return;
     while (start < end) {
-        struct pf_claim claim = {.size = (size_t)(end - start), .node = -1, .partial = true};
-        pf_hugetlb_claim(page_size, &claim);
-        if (!claim.size)
+        struct pf_hugetlb_request pool = {.size = (size_t)(end - start), .node = -1, .partial = true};
+        pf_hugetlb_map(page_size, &pool);
+        if (!pool.size)
             return;
-        pf_vm_announce(start, claim.size);
+        pf_vm_announce(start, pool.size);
         /* Another thread may have put ordinary pages there meanwhile. */
         pf_registry_lock();
         struct pf_range now;
-        bool done = pf_registry_next_part(start, start + claim.size, &now) && pf_range_is_fragile(&now) &&
-                    now.size == claim.size && pf_vm_replace(claim.start, start, claim.size) == 0;
+        bool done = pf_registry_next_part(start, start + pool.size, &now) &&
+                    pf_range_is_private_hugetlb(&now) && now.size == pool.size &&
+                    pf_vm_replace(pool.start, start, pool.size) == 0;
         if (!done) {
-            pf_vm_unmap(claim.start, claim.size);
-            repair(start, claim.size);
+            pf_vm_unmap(pool.start, pool.size);
+            repair(start, pool.size);
         }
         pf_registry_unlock();
-        start = done ? start + claim.size : end;
+        start = done ? start + pool.size : end;
     }
 }
 

@@ -52,56 +52,56 @@ static enum pf_miss create_after_trial(key_t key, size_t size, int flags, size_t
     return create(key, size, flags, page_size, id);
 }
 
-static bool has_thp(struct pf_backing rung)
+static bool has_thp(struct pf_backing candidate)
 {
-    return rung.source == PF_SOURCE_THP && rung.page_size == pf_page_sizes()->pmd &&
+    return candidate.source == PF_SOURCE_THP && candidate.page_size == pf_page_sizes()->pmd &&
            pf_page_sizes()->shmem_thp;
 }
 
-int pf_segment_create(const struct pf_page_wish *wish, key_t key, size_t size, int flags)
+int pf_segment_create(const struct pf_page_choice *choice, key_t key, size_t size, int flags)
 {
     bool is_new =
         key == IPC_PRIVATE || ((flags & IPC_CREAT) && syscall(SYS_shmget, key, 0L, 0) < 0 && errno == ENOENT);
-    if (!is_new || (flags & (SHM_HUGETLB | SHM_NORESERVE)) || !pf_worth_large_pages(wish, size))
+    if (!is_new || (flags & (SHM_HUGETLB | SHM_NORESERVE)) || !pf_worth_large_pages(choice, size))
         return -1;
-    struct pf_page_wish possible = *wish;
+    struct pf_page_choice possible = *choice;
     if (possible.source == PF_SOURCE_AUTO &&
         !has_thp(
-            (struct pf_backing){wish->page_size ? wish->page_size : pf_page_sizes()->pmd, PF_SOURCE_THP}))
+            (struct pf_backing){choice->page_size ? choice->page_size : pf_page_sizes()->pmd, PF_SOURCE_THP}))
         possible.source = PF_SOURCE_HUGETLB;
     struct pf_descent descent;
     pf_descent_begin(&descent, PF_REGION_SHM, &possible, size);
     int id = -1;
-    const struct pf_backing *rung = descent.ladder.rungs;
-    for (; rung->source != PF_SOURCE_BASE; rung++) {
-        enum pf_miss miss = rung->page_size > size ? PF_MISS_FIT
-                            : rung->source == PF_SOURCE_THP
-                                ? (has_thp(*rung) ? PF_MISS_NONE : PF_MISS_SHMEM_THP)
-                                : create_after_trial(key, size, flags, rung->page_size, &id);
+    const struct pf_backing *candidate = descent.candidates.list;
+    for (; candidate->source != PF_SOURCE_BASE; candidate++) {
+        enum pf_miss miss = candidate->page_size > size ? PF_MISS_FIT
+                            : candidate->source == PF_SOURCE_THP
+                                ? (has_thp(*candidate) ? PF_MISS_NONE : PF_MISS_SHMEM_THP)
+                                : create_after_trial(key, size, flags, candidate->page_size, &id);
         if (!miss)
             break;
-        pf_descent_miss(&descent, *rung, miss);
+        pf_descent_miss(&descent, *candidate, miss);
     }
-    pf_descent_end(&descent, *rung);
+    pf_descent_end(&descent, *candidate);
     return id;
 }
 
-void pf_segment_attached(const struct pf_page_wish *wish, int id, char *start)
+void pf_segment_attached(const struct pf_page_choice *choice, int id, char *start)
 {
     struct shmid_ds status;
     struct pf_mapping mapping;
-    if (shmctl(id, IPC_STAT, &status) != 0 || !pf_worth_large_pages(wish, status.shm_segsz) ||
+    if (shmctl(id, IPC_STAT, &status) != 0 || !pf_worth_large_pages(choice, status.shm_segsz) ||
         pf_os_mapping_at(start, &mapping) != 0)
         return;
     const struct pf_page_sizes *sizes = pf_page_sizes();
     struct pf_range range = {
         .start = start, .size = mapping.end - (uintptr_t)start, .region = PF_REGION_SHM, .shared = true};
-    struct pf_ladder ladder;
-    pf_ladder_for(wish, &ladder);
+    struct pf_candidates candidates;
+    pf_candidates_for(choice, &candidates);
     if (mapping.page_size > sizes->base) {
         range.backing = (struct pf_backing){mapping.page_size, PF_SOURCE_HUGETLB};
     } else {
-        range.backing = pf_ladder_ordinary(&ladder);
+        range.backing = pf_candidates_ordinary(&candidates);
         if (!has_thp(range.backing))
             range.backing = (struct pf_backing){sizes->base, PF_SOURCE_BASE};
         pf_pages_advise(start, range.size, range.backing);

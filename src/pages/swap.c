@@ -34,10 +34,10 @@ static int add_item(struct pf_swap *swap, const char *start, const char *end)
         return 0;
     if (!make_room(swap))
         return -ENOMEM;
-    struct pf_ladder ladder;
+    struct pf_candidates candidates;
     size_t wanted = pf_min(range.backing.page_size, pf_page_sizes()->pmd);
-    pf_ladder_for(&(struct pf_page_wish){wanted, PF_SOURCE_THP}, &ladder);
-    struct pf_swap_item item = {.range = range, .ordinary = ladder.rungs[0]};
+    pf_candidates_for(&(struct pf_page_choice){wanted, PF_SOURCE_THP}, &candidates);
+    struct pf_swap_item item = {.range = range, .ordinary = candidates.list[0]};
     if (pf_vm_map_aligned(range.size, item.ordinary.page_size, MAP_PRIVATE | MAP_NORESERVE, &item.copy) != 0)
         return -ENOMEM;
     if (item.ordinary.source == PF_SOURCE_THP)
@@ -78,7 +78,7 @@ static bool audit_mapping(const struct pf_mapping *mapping, void *context)
 {
     struct audit *audit = context;
     PF_EACH_PART (part, audit->reached, (void *)mapping->end) {
-        if (!pf_range_is_fragile(&part))
+        if (!pf_range_is_private_hugetlb(&part))
             continue;
         if (part.backing.page_size != mapping->page_size)
             pf_registry_remove(part.start, part.size);
@@ -112,7 +112,7 @@ int pf_swap_plan(struct pf_swap *swap, const char *start, const char *end, pf_sw
     struct pf_range range;
     for (const char *at = start; !error && pf_registry_next(at, &range) && range.start < end;
          at = pf_range_end(&range))
-        if (pf_range_is_fragile(&range))
+        if (pf_range_is_private_hugetlb(&range))
             error = add_range(swap, &range, start, end, stays);
     if (error)
         pf_swap_end(swap);

@@ -31,7 +31,7 @@ static int make_request(size_t size, size_t page_size, int node, unsigned flags,
                             : flags & PAGEFIT_HUGETLB ? PF_SOURCE_HUGETLB
                                                       : PF_SOURCE_AUTO;
     *out = (struct pf_request){.region = PF_REGION_API,
-                               .wish = {page_size, source},
+                               .choice = {page_size, source},
                                .size = size,
                                .node = node,
                                .exact = flags & PAGEFIT_STRICT};

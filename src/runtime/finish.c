@@ -33,7 +33,7 @@ static void save_now(const char *path, bool abrupt)
     if (error == -ECHILD && !abrupt)
         error = pf_report_save(report, path);
     if (error == -ELIBACC)
-        pf_error("cannot write the report %s: jansson is not installed. To mend it: sudo apt-get install "
+        pf_error("cannot write the report %s: jansson is not installed. To fix it: sudo apt-get install "
                  "libjansson4",
                  path);
     else if (error)

@@ -15,7 +15,7 @@ _Static_assert((int)PF_USAGE_MAX_SHARES <= (int)PF_REPORT_MAX_SHARES, "a report 
 
 static void add_region(struct pf_report *report, enum pf_region kind, const struct pf_usage *usage)
 {
-    size_t wanted = kind == PF_REGION_API ? PF_PAGES_AUTO : pf_runtime_config()->wish[kind].page_size;
+    size_t wanted = kind == PF_REGION_API ? PF_PAGES_AUTO : pf_runtime_config()->choice[kind].page_size;
     struct pf_report_region *region = &report->regions[report->region_count++];
     *region = (struct pf_report_region){
         .kind = kind, .fell_back = pf_fell_back(kind), .mapped_bytes = usage->mapped};
@@ -45,15 +45,15 @@ static void gather_regions(struct pf_report *report)
         return;
     }
     for (enum pf_region kind = 0; kind < PF_REGION_COUNT; kind++)
-        if (usage[kind].mapped && (kind == PF_REGION_API || pf_runtime_wish(kind)))
+        if (usage[kind].mapped && (kind == PF_REGION_API || pf_runtime_page_choice(kind)))
             add_region(report, kind, &usage[kind]);
 }
 
 /* Its pages are lost to everything else, whether they are used or not. */
 static void mention_unused_pool(void)
 {
-    const struct pf_page_wish *wish = pf_runtime_wish(PF_REGION_HEAP);
-    if (!wish || wish->source != PF_SOURCE_AUTO || wish->page_size == PF_PAGES_BASE ||
+    const struct pf_page_choice *choice = pf_runtime_page_choice(PF_REGION_HEAP);
+    if (!choice || choice->source != PF_SOURCE_AUTO || choice->page_size == PF_PAGES_BASE ||
         !pf_registry_source_bytes(PF_SOURCE_THP))
         return;
     const struct pf_page_sizes *sizes = pf_page_sizes();

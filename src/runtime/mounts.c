@@ -16,11 +16,11 @@ static void open_file(const char *mount, size_t page_size)
     } else if (!PF_HAVE_LIBHUGETLBFS) {
         pf_note(PF_NOTE_FALLBACK, "mount",
                 "this pagefit was built without libhugetlbfs, so pages come from the pool without a mount. "
-                "`pagefit doctor` says how to mend it");
+                "`pagefit doctor` says how to fix it");
     } else if (fd == -ELIBACC) {
         pf_note(PF_NOTE_FALLBACK, "mount",
                 "libhugetlbfs is not installed, so pages come from the pool without a "
-                "mount. To mend it: sudo apt-get install libhugetlbfs0");
+                "mount. To fix it: sudo apt-get install libhugetlbfs0");
     } else {
         pf_note(
             PF_NOTE_FALLBACK, "mount",
@@ -39,9 +39,9 @@ void pf_mounts_open(const struct pf_config *config)
     for (enum pf_region region = 0; region < PF_REGION_API; region++) {
         if (!pf_config_has_region(config, region) || region == PF_REGION_STACK || region == PF_REGION_SHM)
             continue;
-        struct pf_ladder ladder;
-        pf_ladder_for(&config->wish[region], &ladder);
-        struct pf_backing best = ladder.rungs[0];
+        struct pf_candidates candidates;
+        pf_candidates_for(&config->choice[region], &candidates);
+        struct pf_backing best = candidates.list[0];
         if (best.source == PF_SOURCE_HUGETLB && !(tried & best.page_size))
             open_file(config->mount, best.page_size);
         tried |= best.source == PF_SOURCE_HUGETLB ? best.page_size : 0;

@@ -91,9 +91,9 @@ bool pf_runtime_active(void)
     return active;
 }
 
-const struct pf_page_wish *pf_runtime_wish(enum pf_region region)
+const struct pf_page_choice *pf_runtime_page_choice(enum pf_region region)
 {
-    return active && pf_config_has_region(&config, region) ? &config.wish[region] : NULL;
+    return active && pf_config_has_region(&config, region) ? &config.choice[region] : NULL;
 }
 
 void pf_runtime_leave_region(enum pf_region region)
@@ -119,7 +119,7 @@ static unsigned allowed_cpus(void)
 static void disable_thp_if_unwanted(void)
 {
     for (enum pf_region region = 0; region < PF_REGION_API; region++)
-        if (pf_config_has_region(&config, region) && config.wish[region].page_size != PF_PAGES_BASE)
+        if (pf_config_has_region(&config, region) && config.choice[region].page_size != PF_PAGES_BASE)
             return;
     if (config.regions)
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
@@ -130,14 +130,14 @@ static void start_promotion(void)
 {
     unsigned on_demand = 0;
     for (enum pf_region region = PF_REGION_HEAP; region <= PF_REGION_BSS; region++)
-        on_demand |= (unsigned)(config.wish[region].page_size == PF_PAGES_AUTO) << region;
+        on_demand |= (unsigned)(config.choice[region].page_size == PF_PAGES_AUTO) << region;
     pf_promotion_setup(on_demand);
     pf_allowance_setup(allowed_cpus(), (unsigned)rank.local_size);
 }
 
 static void scan_image(void)
 {
-    text_moved |= pf_image_scan(&(struct pf_image_settings){config.regions, config.wish});
+    text_moved |= pf_image_scan(&(struct pf_image_settings){config.regions, config.choice});
 }
 
 void pf_runtime_start(char **argv, char **envp)
@@ -158,13 +158,13 @@ void pf_runtime_start(char **argv, char **envp)
         disable_thp_if_unwanted();
         start_promotion();
         pf_heap_setup(
-            &(struct pf_heap_settings){config.wish[PF_REGION_HEAP], config.reserve, allowed_cpus()});
+            &(struct pf_heap_settings){config.choice[PF_REGION_HEAP], config.reserve, allowed_cpus()});
         pf_heap_keep(PF_KEEP_BY_OPTION, config.keep_heap);
         /* A mount takes libhugetlbfs, which cannot be loaded yet. */
         if (!config.mount[0])
             scan_image();
         if (pf_config_has_region(&config, PF_REGION_STACK))
-            pf_stack_fit_main(&config.wish[PF_REGION_STACK]);
+            pf_stack_fit_main(&config.choice[PF_REGION_STACK]);
         if (config.counters != PF_COUNTERS_OFF)
             pf_counters_setup(config.events, pf_probe_events);
         pf_binding_start();
@@ -266,8 +266,8 @@ void pf_runtime_before_main(void)
     bool application = wanted && is_the_application();
     if (application && pf_config_has_region(&config, PF_REGION_HEAP)) {
         if (config.strict && !pf_heap_has_grown())
-            pf_pages_check(PF_REGION_HEAP, &config.wish[PF_REGION_HEAP]);
-        pf_heap_claim_reserve();
+            pf_pages_check(PF_REGION_HEAP, &config.choice[PF_REGION_HEAP]);
+        pf_heap_map_reserve();
     }
     /* Under a bare preload, counting was asked for by name. */
     if (application || !pf_job()->member)
@@ -312,10 +312,10 @@ void pf_runtime_before_thread(const void *routine)
 
 void pf_runtime_thread_started(void)
 {
-    const struct pf_page_wish *wish = pf_runtime_wish(PF_REGION_STACK);
+    const struct pf_page_choice *choice = pf_runtime_page_choice(PF_REGION_STACK);
     int saved = errno;
-    if (wish)
-        pf_stack_fit_thread(wish);
+    if (choice)
+        pf_stack_fit_thread(choice);
     pf_sampler_thread_started();
     pf_profiler_thread_started();
     errno = saved;

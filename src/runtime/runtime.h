@@ -14,7 +14,7 @@ const struct pf_rank *pf_runtime_rank(void);
 bool pf_runtime_active(void);
 
 /* The pages for a region, or NULL if the shim leaves it alone. */
-const struct pf_page_wish *pf_runtime_wish(enum pf_region region);
+const struct pf_page_choice *pf_runtime_page_choice(enum pf_region region);
 
 /* Takes a region out of our care, and out of the report. */
 void pf_runtime_leave_region(enum pf_region region);

@@ -30,7 +30,7 @@ const char *pf_debug_info_trouble(void)
     static const char *const names[] = {SYMBOLS(PF_LIBRARY_NAME) NULL};
     return dw.dwelf_elf_gnu_debuglink || pf_library_load(files, names, &dw) == 0
                ? NULL
-               : "libdw is not installed, so there are no source lines. To mend it: sudo apt-get install "
+               : "libdw is not installed, so there are no source lines. To fix it: sudo apt-get install "
                  "libdw1";
 }
 

@@ -51,7 +51,7 @@ const char *pf_decoder_open(const struct pf_isa *isa, struct pf_decoder *out)
     if (!isa)
         return "pagefit cannot decode this CPU's instructions";
     if (!pf_decoder_loads())
-        return "Capstone is not installed. To mend it: sudo apt-get install libcapstone-dev";
+        return "Capstone is not installed. To fix it: sudo apt-get install libcapstone-dev";
     out->isa = isa;
     capstone.cs_option(0, CS_OPT_MEM, (size_t) & (cs_opt_mem){allocate, calloc, realloc, release, vsnprintf});
     if (capstone.cs_open(isa->architecture, isa->mode, &out->handle) != CS_ERR_OK ||

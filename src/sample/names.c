@@ -22,7 +22,7 @@ static struct file {
 const char *pf_names_trouble(void)
 {
     return pf_elf_loads() ? pf_debug_info_trouble()
-                          : "libelf is not installed. To mend it: sudo apt-get install libelf1";
+                          : "libelf is not installed. To fix it: sudo apt-get install libelf1";
 }
 
 static struct file *file_of(unsigned object)

@@ -48,13 +48,13 @@ static pthread_key_t farewell;
 
 static const char signal_in_use[] =
     "perf events are not allowed, and the program uses SIGURG, which sampling "
-    "then needs. To mend it: sudo sysctl kernel.perf_event_paranoid=2";
+    "then needs. To fix it: sudo sysctl kernel.perf_event_paranoid=2";
 static const char signal_blocked[] =
     "perf events are not allowed, and threads that block SIGURG cannot be sampled "
-    "without. To mend it: sudo sysctl kernel.perf_event_paranoid=2";
+    "without. To fix it: sudo sysctl kernel.perf_event_paranoid=2";
 static const char timers_interrupt[] =
     "perf events are not allowed, and on this kernel a timer would interrupt "
-    "system calls. To mend it: sudo sysctl kernel.perf_event_paranoid=2";
+    "system calls. To fix it: sudo sysctl kernel.perf_event_paranoid=2";
 static const char no_room[] =
     "the limits on locked memory and on timers leave no room to sample every thread. "
     "Raise them: ulimit -l, ulimit -i";

@@ -18,14 +18,14 @@
 #define SHALLOW (256 * PF_KIB)
 
 /* A hugetlb size stands for the THP size nearest below it. That is how stacks work, and no fallback. */
-static struct pf_backing choose(const struct pf_page_wish *wish)
+static struct pf_backing choose(const struct pf_page_choice *choice)
 {
-    struct pf_page_wish thp = {wish->page_size, PF_SOURCE_THP};
-    struct pf_ladder ladder;
-    pf_ladder_for(&thp, &ladder);
-    if (ladder.rungs[0].source == PF_SOURCE_BASE)
+    struct pf_page_choice thp = {choice->page_size, PF_SOURCE_THP};
+    struct pf_candidates candidates;
+    pf_candidates_for(&thp, &candidates);
+    if (candidates.list[0].source == PF_SOURCE_BASE)
         pf_pages_check(PF_REGION_STACK, &thp);
-    return ladder.rungs[0];
+    return candidates.list[0];
 }
 
 /* The kernel reads a path from there. That extends the stack as a load would, but fails without a signal.
@@ -45,7 +45,7 @@ static size_t affordable(size_t depth)
 
 /* A huge page can only be had inside the mapping, and the main stack's reaches no further than its deepest
  * fault. So it is extended first, untouched. It stays one mapping, by which libc measures it. */
-void pf_stack_fit_main(const struct pf_page_wish *wish)
+void pf_stack_fit_main(const struct pf_page_choice *choice)
 {
     size_t page = pf_os_base_page_size();
     const char *last_string = (const char *)getauxval(AT_EXECFN);
@@ -60,7 +60,7 @@ void pf_stack_fit_main(const struct pf_page_wish *wish)
     if (bottom >= shallow || !reach(shallow) || !reach(bottom))
         return;
     struct pf_range range = {
-        .start = (char *)bottom, .size = top - bottom, .region = PF_REGION_STACK, .backing = choose(wish)};
+        .start = (char *)bottom, .size = top - bottom, .region = PF_REGION_STACK, .backing = choose(choice)};
     pf_vm_advise(range.start, range.size,
                  range.backing.source == PF_SOURCE_THP ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     pf_registry_add(&range);
@@ -82,7 +82,7 @@ static void create_exit_key(void)
     has_exit_key = pthread_key_create(&exit_key, thread_ends) == 0;
 }
 
-void pf_stack_fit_thread(const struct pf_page_wish *wish)
+void pf_stack_fit_thread(const struct pf_page_choice *choice)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
@@ -98,7 +98,7 @@ void pf_stack_fit_thread(const struct pf_page_wish *wish)
     struct pf_range range;
     if (pf_registry_find(bottom, &range) && range.region != PF_REGION_STACK)
         return;
-    range = (struct pf_range){.region = PF_REGION_STACK, .backing = choose(wish)};
+    range = (struct pf_range){.region = PF_REGION_STACK, .backing = choose(choice)};
     size_t page = range.backing.page_size;
     range.start = (char *)pf_align_up((uintptr_t)bottom, page);
     char *end = (char *)pf_align_down((uintptr_t)__builtin_frame_address(0) - SHALLOW, page);

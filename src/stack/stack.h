@@ -7,7 +7,7 @@
 #include "base/region.h"
 
 /* For the main thread. It allocates nothing. */
-void pf_stack_fit_main(const struct pf_page_wish *wish);
+void pf_stack_fit_main(const struct pf_page_choice *choice);
 
 /* For the calling thread, as it starts. */
-void pf_stack_fit_thread(const struct pf_page_wish *wish);
+void pf_stack_fit_thread(const struct pf_page_choice *choice);

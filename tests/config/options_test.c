@@ -26,7 +26,7 @@ TEST(page_sizes_as_people_type_them)
         READ(variable);
         assert_problems(0, 0, "");
         for (int region = 0; region < PF_REGION_COUNT; region++)
-            assert_int_equal(got.config.wish[region].page_size, 2 * PF_MIB);
+            assert_int_equal(got.config.choice[region].page_size, 2 * PF_MIB);
         assert_value("regions", "heap,bss");
     }
     pf_format(variable, sizeof variable, "PAGEFIT_PAGES=%ld", sysconf(_SC_PAGESIZE));
@@ -79,7 +79,7 @@ TEST(reserve_and_mount_imply_hugetlb)
     assert_int_equal(got.config.reserve, 1536 * PF_MIB);
     assert_reads("PAGEFIT_RESERVE=0", "source", "auto");
     assert_reads("PAGEFIT_MOUNT=auto", "source", "hugetlb");
-    assert_int_equal(got.config.wish[PF_REGION_STACK].source, PF_SOURCE_AUTO);
+    assert_int_equal(got.config.choice[PF_REGION_STACK].source, PF_SOURCE_AUTO);
     READ("PAGEFIT_MOUNT=auto", "PAGEFIT_SOURCE=bss=thp");
     assert_value("source", "hugetlb,bss=thp");
     assert_refused("PAGEFIT_RESERVE=512", "with its unit");

@@ -19,4 +19,4 @@ endforeach()
 
 pagefit_script_test(doctor_machine machine.sh)
 pagefit_script_test(doctor_program program.sh)
-pagefit_guest_test(doctor_mending mending.sh GUESTS x86 ALSO x86-mthp ppc64le)
+pagefit_guest_test(doctor_fixes fixes.sh GUESTS x86 ALSO x86-mthp ppc64le)

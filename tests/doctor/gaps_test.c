@@ -1,4 +1,4 @@
-/* Machines that no guest gives us. The commands themselves are run in mending.sh. */
+/* Machines that no guest gives us. The commands themselves are run in fixes.sh. */
 #include "cli/doctor/gaps.h"
 
 #include "base/text.h"

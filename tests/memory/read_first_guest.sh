@@ -21,5 +21,5 @@ fit "$hazards" first_touch 64
 mostly_large
 is "$(figure misplaced_mib)" -eq 0 "MiB away from the CPU that touched them first"
 
-# The thread that mends must not keep a process alive.
+# The thread that fixes must not keep a process alive.
 fit "$regions" main_thread_leaves

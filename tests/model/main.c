@@ -98,7 +98,7 @@ static void run_in_a_crowd(size_t count, size_t steps)
 
 static struct pf_heap_settings any_settings(void)
 {
-    return (struct pf_heap_settings){.wish = {one_in(4) ? PF_PAGES_BASE : PF_PAGES_AUTO, PF_SOURCE_THP},
+    return (struct pf_heap_settings){.choice = {one_in(4) ? PF_PAGES_BASE : PF_PAGES_AUTO, PF_SOURCE_THP},
                                      .reserve = one_in(6) ? 16 * MIB : 0,
                                      .cpus = 1 + (unsigned)below(4)};
 }
@@ -132,7 +132,7 @@ static void run_seed(unsigned long seed, size_t steps)
     printf("seed %lu: %zu more threads, blocks up to %zu KiB%s%s%s%s%s%s\n", seed, threads,
            workload.largest / 1024, workload.failures ? ", failures" : "", workload.forks ? ", forks" : "",
            crowded ? ", a crowd" : "", kernel_hook ? ", hooks" : "", settings.reserve ? ", a reserve" : "",
-           settings.wish.page_size == PF_PAGES_BASE ? ", base pages" : "");
+           settings.choice.page_size == PF_PAGES_BASE ? ", base pages" : "");
     fflush(stdout);
 
     REQUIRE(pthread_atfork(before_fork, in_parent, in_child) == 0);

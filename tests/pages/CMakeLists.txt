@@ -1,2 +1,2 @@
-pagefit_unit_test(pages_ladder ladder_test.c)
+pagefit_unit_test(pages_candidates candidates_test.c)
 pagefit_unit_test(pages_registry registry_test.c)

@@ -68,11 +68,11 @@ TEST(a_hash_mmu_has_hugetlb_for_the_heap_alone)
 TEST(a_flag_is_not_varied_but_a_config_file_is_overridden)
 {
     machine.pool_has_pages[1] = true;
-    config.wish[PF_REGION_HEAP].source = PF_SOURCE_HUGETLB;
+    config.choice[PF_REGION_HEAP].source = PF_SOURCE_HUGETLB;
     assert_offers(PF_STAGE_PAGES, 0, "auto thp | base | 2M thp | 2M hugetlb");
     machine.fixed = 1U << PF_OPTION_SOURCE;
     assert_offers(PF_STAGE_PAGES, 0, "2M | base");
-    config.wish[PF_REGION_HEAP].source = PF_SOURCE_AUTO;
+    config.choice[PF_REGION_HEAP].source = PF_SOURCE_AUTO;
     machine.fixed = 1U << PF_OPTION_PAGES | 1U << PF_OPTION_REGIONS;
     assert_offers(PF_STAGE_PAGES, 0, " | hugetlb");
     assert_offers(PF_STAGE_REGIONS, 1, "");

@@ -9,7 +9,7 @@
 
 static const char help[] =
     "usage: pagefit doctor [--json] [--] [PROGRAM]\n"
-    "Show what this machine offers a job, and the command that mends each gap. With PROGRAM, add what\n"
+    "Show what this machine offers a job, and the command that fixes each gap. With PROGRAM, add what\n"
     "pagefit can do for it. Nothing is changed, and PROGRAM is not run.\n"
     "\n"
     "  --json   print JSON\n";

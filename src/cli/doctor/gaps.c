@@ -8,7 +8,7 @@
 
 enum need { NEEDED, OPTIONAL };
 
-#define MEND(gap, ...) pf_format((gap)->command, sizeof(gap)->command, __VA_ARGS__)
+#define FIX(gap, ...) pf_format((gap)->command, sizeof(gap)->command, __VA_ARGS__)
 
 /* A topic that has a `page_size` is named for it. */
 PF_PRINTF(5, 6)
@@ -36,20 +36,21 @@ static bool can_take_a_page(const struct pf_doctor_settings *settings, size_t pa
 
 struct pf_backing pf_doctor_default_pages(const struct pf_doctor_settings *settings)
 {
-    struct pf_ladder ladder;
-    pf_ladder_build(&settings->sizes, &(struct pf_page_wish){PF_PAGES_AUTO, PF_SOURCE_AUTO}, &ladder);
-    const struct pf_backing *rung = ladder.rungs;
-    while (rung->source == PF_SOURCE_HUGETLB && !can_take_a_page(settings, rung->page_size))
-        rung++;
-    return *rung;
+    struct pf_candidates candidates;
+    pf_candidates_build(&settings->sizes, &(struct pf_page_choice){PF_PAGES_AUTO, PF_SOURCE_AUTO},
+                        &candidates);
+    const struct pf_backing *candidate = candidates.list;
+    while (candidate->source == PF_SOURCE_HUGETLB && !can_take_a_page(settings, candidate->page_size))
+        candidate++;
+    return *candidate;
 }
 
-static void mend_thp(struct pf_gap *gap, const struct pf_thp_size *thp)
+static void fix_thp(struct pf_gap *gap, const struct pf_thp_size *thp)
 {
     if (thp->has_own_switch)
-        MEND(gap, "echo madvise | sudo tee " PF_THP_FOLDER "/hugepages-%zukB/enabled", thp->size / PF_KIB);
+        FIX(gap, "echo madvise | sudo tee " PF_THP_FOLDER "/hugepages-%zukB/enabled", thp->size / PF_KIB);
     else
-        MEND(gap, "echo madvise | sudo tee " PF_THP_FOLDER "/enabled");
+        FIX(gap, "echo madvise | sudo tee " PF_THP_FOLDER "/enabled");
 }
 
 static void check_thp(const struct pf_doctor_settings *settings, struct pf_gaps *gaps)
@@ -69,18 +70,18 @@ static void check_thp(const struct pf_doctor_settings *settings, struct pf_gaps 
             "A parent process has disabled THP for all that it starts (PR_SET_THP_DISABLE). Start the job "
             "from one that has not.");
     if (pmd->mode == PF_THP_NEVER)
-        mend_thp(add_gap(gaps, NEEDED, "thp", 0, "%s THP is off, so large pages can come only from a pool.",
-                         pf_size_word(pmd->size).text),
-                 pmd);
+        fix_thp(add_gap(gaps, NEEDED, "thp", 0, "%s THP is off, so large pages can come only from a pool.",
+                        pf_size_word(pmd->size).text),
+                pmd);
     if (strcmp(settings->thp_defrag, "never") == 0 || strcmp(settings->thp_defrag, "defer") == 0) {
         struct pf_gap *gap = add_gap(
             gaps, NEEDED, "thp-defrag", 0,
             "THP defrag is '%s', so a job gets base pages once memory is fragmented.", settings->thp_defrag);
-        MEND(gap, "echo defer+madvise | sudo tee " PF_THP_FOLDER "/defrag");
+        FIX(gap, "echo defer+madvise | sudo tee " PF_THP_FOLDER "/defrag");
     }
     if (small && small->mode == PF_THP_NEVER)
-        mend_thp(add_gap(gaps, OPTIONAL, "thp", PF_DOCTOR_SMALL_THP, "64K THP is off; --pages 64K needs it."),
-                 small);
+        fix_thp(add_gap(gaps, OPTIONAL, "thp", PF_DOCTOR_SMALL_THP, "64K THP is off; --pages 64K needs it."),
+                small);
 }
 
 /* Enough for a trial, and little enough to leave the machine its memory. 0 if one page is too much. */
@@ -96,7 +97,7 @@ static uint64_t modest_amount(const struct pf_doctor_settings *settings, size_t 
 
 static bool is_lopsided(const struct pf_pool_state *pool)
 {
-    if (pool->pages.total < pool->node_count || pf_pool_unclaimed(&pool->pages) < pool->pages.total)
+    if (pool->pages.total < pool->node_count || pf_pool_unreserved(&pool->pages) < pool->pages.total)
         return false;
     for (size_t i = 0; i < pool->node_count; i++)
         if (pool->nodes[i].has_cpus && !pool->nodes[i].pages.total)
@@ -125,12 +126,12 @@ static void check_pool(const struct pf_doctor_machine *machine, const struct pf_
             : pool->is_default ? "--source hugetlb"
                                : "--pages ",
             pool->is_default ? "" : size.text);
-        MEND(gap, "sudo pagefit pool --size %s --for %s", size.text, pf_size_word(amount).text);
+        FIX(gap, "sudo pagefit pool --size %s --for %s", size.text, pf_size_word(amount).text);
     } else if (is_lopsided(pool)) {
         struct pf_gap *gap =
             add_gap(gaps, OPTIONAL, "pool-nodes", pool->page_size,
                     "Some nodes have no %s pages, so their threads would use distant memory.", size.text);
-        MEND(gap, "sudo pagefit pool --size %s --pages %" PRIu64, size.text, pool->pages.total);
+        FIX(gap, "sudo pagefit pool --size %s --pages %" PRIu64, size.text, pool->pages.total);
     }
 }
 
@@ -139,7 +140,7 @@ static void check_limit(const struct pf_doctor_machine *machine, size_t index, s
     const struct pf_pool_state *pool = &machine->settings.pools.of[index];
     const struct pf_hugetlb_limit *limit = &machine->settings.limits[index];
     uint64_t pages = limit->room / pool->page_size;
-    if (!limit->file[0] || (pages && pages >= pf_pool_unclaimed(&pool->pages)))
+    if (!limit->file[0] || (pages && pages >= pf_pool_unreserved(&pool->pages)))
         return;
     struct pf_gap *gap = add_gap(
         gaps, is_relied_on(machine, pool) ? NEEDED : OPTIONAL, "cgroup", pool->page_size,
@@ -164,10 +165,10 @@ static void check_mount(const struct pf_doctor_settings *settings, const struct 
                 "You can write to no hugetlbfs mount with %s pages; --mount and named shared "
                 "regions need one.",
                 size.text);
-    MEND(gap,
-         "sudo mkdir -p /dev/hugepages-%s && sudo mount -t hugetlbfs -o pagesize=%s,mode=1777 none "
-         "/dev/hugepages-%s",
-         size.text, size.text, size.text);
+    FIX(gap,
+        "sudo mkdir -p /dev/hugepages-%s && sudo mount -t hugetlbfs -o pagesize=%s,mode=1777 none "
+        "/dev/hugepages-%s",
+        size.text, size.text, size.text);
 }
 
 static void check_shared_memory(const struct pf_doctor_machine *machine, struct pf_gaps *gaps)
@@ -176,7 +177,7 @@ static void check_shared_memory(const struct pf_doctor_machine *machine, struct 
     if (settings->sizes.pmd && !settings->sizes.shmem_thp) {
         struct pf_gap *gap = add_gap(gaps, OPTIONAL, "shmem-thp", 0,
                                      "THP is off for shared memory; --regions shm needs it, or a pool.");
-        MEND(gap, "echo advise | sudo tee %s", settings->shmem_file);
+        FIX(gap, "echo advise | sudo tee %s", settings->shmem_file);
     }
     if (machine->trials.hugetlb_shm_denied) {
         struct pf_gap *gap =
@@ -185,10 +186,10 @@ static void check_shared_memory(const struct pf_doctor_machine *machine, struct 
                     settings->shm_group);
         /* Another group's right is not ours to take away. */
         if (settings->shm_group)
-            MEND(gap, "sudo usermod -aG %ld \"$(id -un %u)\"  # then log in again", settings->shm_group,
-                 machine->trials.user);
+            FIX(gap, "sudo usermod -aG %ld \"$(id -un %u)\"  # then log in again", settings->shm_group,
+                machine->trials.user);
         else
-            MEND(gap, "sudo sysctl -w vm.hugetlb_shm_group=%u", machine->trials.group);
+            FIX(gap, "sudo sysctl -w vm.hugetlb_shm_group=%u", machine->trials.group);
     }
 }
 
@@ -200,7 +201,7 @@ static void check_balancing(const struct pf_doctor_settings *settings, struct pf
         add_gap(gaps, OPTIONAL, "numa-balancing", 0,
                 "NUMA balancing is on. It unmaps pages to see who uses them, which bound threads "
                 "pay for and seldom gain from.");
-    MEND(gap, "sudo sysctl -w kernel.numa_balancing=0");
+    FIX(gap, "sudo sysctl -w kernel.numa_balancing=0");
 }
 
 static void check_kernel(const struct pf_doctor_machine *machine, struct pf_gaps *gaps)
@@ -242,10 +243,10 @@ static void check_libraries(const struct pf_doctor_trials *trials, struct pf_gap
                     part->left_out ? "This pagefit was built without %s, so %s." : "%s does not load, so %s.",
                     library->name, library->use);
         if (part->left_out)
-            MEND(gap, "sudo apt-get install %s  # then build pagefit with -DPAGEFIT_WITH_%s=ON",
-                 part->headers, part->option);
+            FIX(gap, "sudo apt-get install %s  # then build pagefit with -DPAGEFIT_WITH_%s=ON", part->headers,
+                part->option);
         else
-            MEND(gap, "sudo apt-get install %s", library->package);
+            FIX(gap, "sudo apt-get install %s", library->package);
     }
 }
 
@@ -258,7 +259,7 @@ static void check_counters(const struct pf_doctor_machine *machine, struct pf_ga
         struct pf_gap *gap = add_gap(gaps, NEEDED, "perf-paranoid", 0,
                                      "kernel.perf_event_paranoid is %ld, so only root may count TLB misses.",
                                      machine->settings.perf_paranoid);
-        MEND(gap, "sudo sysctl -w kernel.perf_event_paranoid=2");
+        FIX(gap, "sudo sysctl -w kernel.perf_event_paranoid=2");
     } else if (machine->trials.libraries[PF_DOCTOR_PAPI].loads) {
         add_gap(gaps, NEEDED, "counters", 0, "Reports will have no TLB misses, though jobs are as fast: %s.",
                 counts->unavailable);

@@ -1,8 +1,8 @@
-/* What a machine lacks, and the command that mends each gap. It reads and changes nothing. */
+/* What a machine lacks, and the command that fixes each gap. It reads and changes nothing. */
 #pragma once
 
 #include "cli/doctor/machine.h"
-#include "pages/ladder.h"
+#include "pages/candidates.h"
 
 enum { PF_DOCTOR_MAX_GAPS = 96 };
 
@@ -10,7 +10,7 @@ struct pf_gap {
     char topic[32]; /* stable, for scripts: "thp", "pool-1G" */
     bool optional;  /* a plain `pagefit run` loses nothing by it */
     char problem[480];
-    char command[640]; /* "" if no command mends it; `problem` then says what does */
+    char command[640]; /* "" if no command fixes it; `problem` then says what does */
 };
 
 struct pf_gaps {

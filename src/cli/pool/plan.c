@@ -36,13 +36,13 @@ static struct pf_pool covered_pages(const struct pf_pool_state *pool, const stru
 uint64_t pf_pool_measure(const struct pf_pool_state *pool, const struct pf_pool_request *request)
 {
     struct pf_pool pages = covered_pages(pool, request);
-    return request->goal == PF_POOL_FREE ? pf_pool_unclaimed(&pages) : pages.total;
+    return request->goal == PF_POOL_FREE ? pf_pool_unreserved(&pages) : pages.total;
 }
 
 uint64_t pf_pool_claimed(const struct pf_pool_state *pool, const struct pf_pool_request *request)
 {
     struct pf_pool pages = covered_pages(pool, request);
-    return pages.total - pf_pool_unclaimed(&pages);
+    return pages.total - pf_pool_unreserved(&pages);
 }
 
 static void plan_release(const struct pf_pool_state *pool, const struct pf_pool_request *request,

@@ -17,7 +17,7 @@ static void print_pool(const struct pf_pool_state *pool, const char *indent)
               pool->is_default ? " (default)" : "");
     print_counts(indent, name, pages);
     printf(" %9" PRIu64 "   %s", pages->reserved,
-           pf_bytes_word(pf_pool_unclaimed(pages) * pool->page_size).text);
+           pf_bytes_word(pf_pool_unreserved(pages) * pool->page_size).text);
     if (pages->overcommit > pages->surplus)
         printf(", and up to %" PRIu64 " more pages on demand", pages->overcommit - pages->surplus);
     if (pages->surplus)
@@ -72,7 +72,7 @@ json_t *pf_pools_json(const struct pf_pools *pools)
             {"reserved", pages->reserved},
             {"surplus", pages->surplus},
             {"overcommit", pf_min(pages->overcommit, INT64_MAX)},
-            {"unclaimed_bytes", pf_pool_unclaimed(pages) * pool->page_size},
+            {"unclaimed_bytes", pf_pool_unreserved(pages) * pool->page_size},
         };
         for (size_t at = 0; at < PF_COUNT(counts); at++)
             json_object_set_new(entry, counts[at].name, json_integer((json_int_t)counts[at].value));

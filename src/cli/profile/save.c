@@ -44,7 +44,7 @@ static void export_old_settings(const char *path)
     struct pf_text_file file = pf_text_file_open(path);
     if (file.fault || (file.text.data && !(pf_profile_parse(file.text, &old, &why) &&
                                            pf_profile_apply(&reading, path, file.text, &why))))
-        pf_die("cannot add to the profile %s: %s. Mend it, or use 'pagefit profile remove' first.", path,
+        pf_die("cannot add to the profile %s: %s. Fix it, or use 'pagefit profile remove' first.", path,
                file.fault ? file.fault : reason);
     for (struct pf_line line = {.rest = file.text}; pf_profile_next_setting(&line);) {
         const struct pf_option *option = pf_option_find(line.key);

@@ -98,17 +98,17 @@ static bool reserve(size_t most, struct pf_tlb_pages *pages)
 /* Reading gives each PMD-size page a view of the kernel's huge page of zeroes, which smaps does not count.
  * Smaller THP must be written, each in a mapping of its own, or a fault would take the largest size that is
  * on. Either way, a page is proved by the fault at its start bringing in its end. */
-static bool map_thp(const struct pf_page_sizes *sizes, struct pf_tlb_wish wish, struct pf_tlb_pages *pages,
-                    struct pf_text *why)
+static bool map_thp(const struct pf_page_sizes *sizes, struct pf_tlb_page_choice choice,
+                    struct pf_tlb_pages *pages, struct pf_text *why)
 {
     size_t page_size = pages->page_size;
     uint64_t has_zero_page = 0;
     pf_os_read_number(&has_zero_page, PF_THP_FOLDER "/use_zero_page");
-    bool reads = page_size == sizes->pmd && has_zero_page && !wish.own_memory;
+    bool reads = page_size == sizes->pmd && has_zero_page && !choice.own_memory;
     size_t most =
         pf_min(PF_TLB_MOST_PAGES, reads ? pf_os_address_limit() / 2 / page_size : MOST_MEMORY / page_size);
     most = reserve(most, pages) ? pages->reserved_size / page_size : 0;
-    while (pages->reserved && !is_enough(pages, most, wish.deadline_ms)) {
+    while (pages->reserved && !is_enough(pages, most, choice.deadline_ms)) {
         char *page = pages->reserved + pages->count * page_size;
         if (page_size < sizes->pmd)
             pf_vm_advise(page, page_size, pages->count % 2 ? MADV_SEQUENTIAL : MADV_RANDOM);
@@ -129,19 +129,19 @@ static bool map_thp(const struct pf_page_sizes *sizes, struct pf_tlb_wish wish, 
     return pages->proof != NULL;
 }
 
-bool pf_tlb_pages_map(const struct pf_page_sizes *sizes, struct pf_tlb_wish wish, struct pf_tlb_pages *out,
-                      struct pf_text *why)
+bool pf_tlb_pages_map(const struct pf_page_sizes *sizes, struct pf_tlb_page_choice choice,
+                      struct pf_tlb_pages *out, struct pf_text *why)
 {
 #ifdef __powerpc__
     const size_t line_size = 128;
 #else
     const size_t line_size = 64;
 #endif
-    *out = (struct pf_tlb_pages){.page_size = wish.page_size, .line_size = line_size};
-    wish.deadline_ms -= (wish.deadline_ms - pf_min(pf_os_now_ms(), wish.deadline_ms)) / 2;
-    bool mapped = wish.source == PF_SOURCE_THP
-                      ? map_thp(sizes, wish, out, why)
-                      : map_views(wish.source == PF_SOURCE_HUGETLB, wish.deadline_ms, out, why);
+    *out = (struct pf_tlb_pages){.page_size = choice.page_size, .line_size = line_size};
+    choice.deadline_ms -= (choice.deadline_ms - pf_min(pf_os_now_ms(), choice.deadline_ms)) / 2;
+    bool mapped = choice.source == PF_SOURCE_THP
+                      ? map_thp(sizes, choice, out, why)
+                      : map_views(choice.source == PF_SOURCE_HUGETLB, choice.deadline_ms, out, why);
     if (!mapped)
         pf_tlb_pages_unmap(out);
     return mapped;

@@ -24,7 +24,7 @@ static inline size_t pf_tlb_lines_per_page(const struct pf_tlb_pages *pages)
     return pages->page_size / pages->line_size;
 }
 
-struct pf_tlb_wish {
+struct pf_tlb_page_choice {
     size_t page_size;
     enum pf_source source;
     bool own_memory; /* for THP: no views of the kernel's page of zeroes */
@@ -33,7 +33,7 @@ struct pf_tlb_wish {
 
 /* Maps as many as the memory and half of the time allow. Returns false, with a clause added to `why`, if
  * there are none or the kernel does not confirm their size. */
-bool pf_tlb_pages_map(const struct pf_page_sizes *sizes, struct pf_tlb_wish wish, struct pf_tlb_pages *out,
-                      struct pf_text *why);
+bool pf_tlb_pages_map(const struct pf_page_sizes *sizes, struct pf_tlb_page_choice choice,
+                      struct pf_tlb_pages *out, struct pf_text *why);
 
 void pf_tlb_pages_unmap(struct pf_tlb_pages *pages);

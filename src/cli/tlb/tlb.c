@@ -80,16 +80,16 @@ static enum pf_tlb_pieces judge_pieces(const struct pf_tlb_size *base, const str
     return size->pieces.cost_ns > (if_whole + if_split) / 2 ? PF_TLB_SPLIT : PF_TLB_WHOLE;
 }
 
-static bool measure(const struct pf_page_sizes *sizes, struct pf_tlb_wish wish,
+static bool measure(const struct pf_page_sizes *sizes, struct pf_tlb_page_choice choice,
                     const struct pf_tlb_size *base, struct pf_tlb_size *out)
 {
     static struct pf_tlb_pages pages;
-    *out = (struct pf_tlb_size){.page_size = wish.page_size, .source = wish.source};
+    *out = (struct pf_tlb_size){.page_size = choice.page_size, .source = choice.source};
     struct pf_text why = PF_TEXT(out->unavailable);
-    if (!pf_tlb_pages_map(sizes, wish, &pages, &why))
+    if (!pf_tlb_pages_map(sizes, choice, &pages, &why))
         return false;
     out->proof = pages.proof;
-    pf_tlb_time(&pages, wish.deadline_ms, out);
+    pf_tlb_time(&pages, choice.deadline_ms, out);
     pf_tlb_pages_unmap(&pages);
     out->levels = pf_tlb_find_levels(out->points, out->point_count);
     out->held = judge_pieces(base, out);
@@ -100,18 +100,18 @@ static void measure_size(const struct pf_page_sizes *sizes, uint64_t deadline_ms
                          const struct pf_tlb_size *base, struct pf_tlb_size *size)
 {
     static struct pf_tlb_size other;
-    struct pf_tlb_wish wish = {size->page_size, size->source, false, deadline_ms};
-    bool measured = measure(sizes, wish, base, size);
-    if (wish.source != PF_SOURCE_THP)
+    struct pf_tlb_page_choice choice = {size->page_size, size->source, false, deadline_ms};
+    bool measured = measure(sizes, choice, base, size);
+    if (choice.source != PF_SOURCE_THP)
         return;
-    if (!measured && pf_os_has_hugetlb(sizes, wish.page_size)) {
-        wish.source = PF_SOURCE_HUGETLB;
-        if (measure(sizes, wish, base, &other))
+    if (!measured && pf_os_has_hugetlb(sizes, choice.page_size)) {
+        choice.source = PF_SOURCE_HUGETLB;
+        if (measure(sizes, choice, base, &other))
             *size = other;
-    } else if (size->held == PF_TLB_SPLIT && wish.page_size == sizes->pmd) {
+    } else if (size->held == PF_TLB_SPLIT && choice.page_size == sizes->pmd) {
         /* A host that merges equal pages splits the page of zeroes, and leaves a program's data whole. */
-        wish.own_memory = true;
-        if (measure(sizes, wish, base, &other) && other.held == PF_TLB_WHOLE)
+        choice.own_memory = true;
+        if (measure(sizes, choice, base, &other) && other.held == PF_TLB_WHOLE)
             *size = other;
     }
 }

@@ -19,8 +19,8 @@ PF_PRINTF(2, 3) static void fall_short(struct pf_evidence *evidence, const char 
     va_end(arguments);
 }
 
-/* THP is a wish: where memory is fragmented the kernel gives few, and nothing fails. A small region, and the
- * first few MiB of a heap, are on base pages by design. */
+/* THP is a choice: where memory is fragmented the kernel gives few, and nothing fails. A small region, and
+ * the first few MiB of a heap, are on base pages by design. */
 static void check_share(struct pf_evidence *evidence, const struct pf_report_region *region)
 {
     uint64_t resident = pf_report_resident_bytes(region), got = 0;

@@ -69,7 +69,7 @@ static bool has_pool(const struct pf_offer_machine *machine, size_t size)
 
 static bool may_use(const struct offering *to, enum pf_source source)
 {
-    enum pf_source given = to->machine->config->wish[PF_REGION_HEAP].source;
+    enum pf_source given = to->machine->config->choice[PF_REGION_HEAP].source;
     return !is_fixed(to, PF_OPTION_SOURCE) || given == PF_SOURCE_AUTO || given == source;
 }
 
@@ -81,7 +81,8 @@ static void offer_thp(const struct offering *to, size_t size, const char *name)
     struct pf_setting setting = {0};
     set(&setting, PF_OPTION_PAGES, name);
     for (enum pf_region region = 0; region < PF_REGION_COUNT; region++)
-        if (!is_fixed(to, PF_OPTION_SOURCE) && to->machine->config->wish[region].source == PF_SOURCE_HUGETLB)
+        if (!is_fixed(to, PF_OPTION_SOURCE) &&
+            to->machine->config->choice[region].source == PF_SOURCE_HUGETLB)
             set(&setting, PF_OPTION_SOURCE, "thp");
     add(to, &setting);
 }
@@ -97,7 +98,7 @@ static void offer_pool(const struct offering *to, size_t size)
     const struct pf_offer_machine *machine = to->machine;
     bool heap_alone = suits_heap_alone(&machine->sizes, size);
     bool source_fixed = is_fixed(to, PF_OPTION_SOURCE);
-    bool thp_wins = machine->config->wish[PF_REGION_HEAP].source == PF_SOURCE_AUTO &&
+    bool thp_wins = machine->config->choice[PF_REGION_HEAP].source == PF_SOURCE_AUTO &&
                     thp_mode(&machine->sizes, size) != PF_THP_NEVER;
     if (!has_pool(machine, size) || !may_use(to, PF_SOURCE_HUGETLB) || (source_fixed && thp_wins) ||
         (heap_alone && !pf_config_has_region(machine->config, PF_REGION_HEAP)))
@@ -116,10 +117,10 @@ static void offer_pages(const struct offering *to)
 {
     const struct pf_page_sizes *sizes = &to->machine->sizes;
     if (is_fixed(to, PF_OPTION_PAGES)) {
-        const struct pf_page_wish *wish = &to->machine->config->wish[PF_REGION_HEAP];
-        size_t size = wish->page_size == PF_PAGES_AUTO ? sizes->pmd : wish->page_size;
+        const struct pf_page_choice *choice = &to->machine->config->choice[PF_REGION_HEAP];
+        size_t size = choice->page_size == PF_PAGES_AUTO ? sizes->pmd : choice->page_size;
         add(to, &(struct pf_setting){0});
-        if (wish->source == PF_SOURCE_AUTO && thp_mode(sizes, size) != PF_THP_NEVER)
+        if (choice->source == PF_SOURCE_AUTO && thp_mode(sizes, size) != PF_THP_NEVER)
             offer_pool(to, size);
         return;
     }
@@ -141,7 +142,7 @@ static void offer_pages(const struct offering *to)
 static bool is_base(const struct offering *to, const struct pf_setting *setting)
 {
     return is_fixed(to, PF_OPTION_PAGES)
-               ? to->machine->config->wish[PF_REGION_HEAP].page_size == PF_PAGES_BASE
+               ? to->machine->config->choice[PF_REGION_HEAP].page_size == PF_PAGES_BASE
                : strcmp(setting->values[PF_OPTION_PAGES], "base") == 0;
 }
 

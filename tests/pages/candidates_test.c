@@ -1,6 +1,6 @@
 /* Which pages are tried, in what order, on machines that are only described. */
 #include "base/text.h"
-#include "pages/ladder.h"
+#include "pages/candidates.h"
 
 #include <setjmp.h>
 
@@ -16,16 +16,16 @@ static const struct pf_page_sizes x86 = {
     .hugetlb = {PF_GIB, 2 * PF_MIB}};
 
 static void expect(const struct pf_page_sizes *sizes, size_t page_size, enum pf_source source,
-                   const char *rungs)
+                   const char *list)
 {
-    struct pf_ladder ladder;
-    pf_ladder_build(sizes, &(struct pf_page_wish){page_size, source}, &ladder);
+    struct pf_candidates candidates;
+    pf_candidates_build(sizes, &(struct pf_page_choice){page_size, source}, &candidates);
     char got[200];
     struct pf_text text = PF_TEXT(got);
-    for (size_t i = 0; i < ladder.count; i++)
-        pf_text_add(&text, "%s%s %s", i ? ", " : "", pf_size_word(ladder.rungs[i].page_size).text,
-                    pf_source_name(ladder.rungs[i].source));
-    assert_string_equal(got, rungs);
+    for (size_t i = 0; i < candidates.count; i++)
+        pf_text_add(&text, "%s%s %s", i ? ", " : "", pf_size_word(candidates.list[i].page_size).text,
+                    pf_source_name(candidates.list[i].source));
+    assert_string_equal(got, list);
 }
 
 static void thp_comes_first_unless_asked(void **state)
