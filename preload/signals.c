@@ -1,8 +1,8 @@
-/* Hides the signal that the sampler borrows where perf events are forbidden; see sample/signal_loan.h. libc's
- * own calls between these functions bypass interposers, so each has its own. */
+/* Hides the signal that the sampler borrows where perf events are forbidden; see sample/timer_signal.h.
+ * libc's own calls between these functions bypass interposers, so each has its own. */
 #include "next.h"
 
-#include "sample/signal_loan.h"
+#include "sample/timer_signal.h"
 
 #include <errno.h>
 
@@ -10,12 +10,12 @@
 
 static bool borrowed(void)
 {
-    return PF_UNLIKELY(atomic_load_explicit(&pf_signal_was_borrowed, memory_order_relaxed));
+    return PF_UNLIKELY(pf_timer_signal_was_acquired());
 }
 
 PF_EXPORT int sigaction(int signal, const struct sigaction *action, struct sigaction *previous)
 {
-    return borrowed() ? pf_signal_action(signal, action, previous)
+    return borrowed() ? pf_timer_signal_sigaction(signal, action, previous)
                       : PF_NEXT(sigaction)(signal, action, previous);
 }
 
@@ -25,7 +25,7 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
     PF_EXPORT sighandler_t name(int number, sighandler_t handler)                                            \
     {                                                                                                        \
         __typeof__(name) *next = PF_NEXT(name);                                                              \
-        return borrowed() ? pf_signal_handler_by(next, number, handler) : next(number, handler);             \
+        return borrowed() ? pf_timer_signal_set_handler(next, number, handler) : next(number, handler);      \
     }
 
 HANDLER_INTERPOSER(signal)

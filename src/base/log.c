@@ -33,7 +33,7 @@ void pf_log_to(int fd)
 }
 
 /* Takes back the signal that a failed write raised, unless the program has one waiting already. */
-static void withdraw(int signal, const sigset_t *waiting)
+static void consume_signal(int signal, const sigset_t *waiting)
 {
     sigset_t only;
     sigemptyset(&only);
@@ -62,27 +62,27 @@ int pf_write_all(int fd, const void *data, size_t size)
         }
     }
     if (error == -EPIPE || error == -EFBIG)
-        withdraw(error == -EPIPE ? SIGPIPE : SIGXFSZ, &waiting);
+        consume_signal(error == -EPIPE ? SIGPIPE : SIGXFSZ, &waiting);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = saved;
     return error;
 }
 
-static PF_THREAD_LOCAL int lender;
+static PF_THREAD_LOCAL int owner_pid;
 
 void pf_log_through(int pid)
 {
-    lender = pid;
+    owner_pid = pid;
 }
 
 /* Only a true copy shares the position in a file. It takes Linux 5.6. */
-static int borrow_descriptor(void)
+static int copy_descriptor(void)
 {
     enum { PIDFD_OPEN = 434, PIDFD_GETFD = 438 };
-    long process = syscall(PIDFD_OPEN, lender, 0), fd = syscall(PIDFD_GETFD, process, log_fd, 0);
+    long process = syscall(PIDFD_OPEN, owner_pid, 0), fd = syscall(PIDFD_GETFD, process, log_fd, 0);
     syscall(SYS_close, process);
     char path[48];
-    pf_format(path, sizeof path, "/proc/%d/fd/%d", lender, log_fd);
+    pf_format(path, sizeof path, "/proc/%d/fd/%d", owner_pid, log_fd);
     return (int)(fd >= 0 ? fd
                          : syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY));
 }
@@ -98,9 +98,9 @@ PF_PRINTF(1, 0) static void print_line(const char *format, va_list arguments)
         if ((unsigned char)line[i] < ' ')
             line[i] = ' ';
     line[text.length] = '\n';
-    int fd = lender ? borrow_descriptor() : log_fd;
+    int fd = owner_pid ? copy_descriptor() : log_fd;
     pf_write_all(fd, line, text.length + 1);
-    if (lender)
+    if (owner_pid)
         syscall(SYS_close, fd);
 }
 
@@ -133,7 +133,7 @@ void pf_die(const char *format, ...)
 }
 
 /* The slot that this call claimed for `topic`, PF_MAX_NOTES if all are taken, or -1 if it has one. */
-static int claim_slot(const char *topic)
+static int reserve_slot(const char *topic)
 {
     uint64_t hash = 1;
     for (; *topic; topic++)
@@ -150,7 +150,7 @@ static int claim_slot(const char *topic)
 
 void pf_note(enum pf_note_level level, const char *topic, const char *format, ...)
 {
-    int slot = claim_slot(topic);
+    int slot = reserve_slot(topic);
     if (slot < 0)
         return;
     struct pf_note note = {.level = level};

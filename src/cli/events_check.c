@@ -36,9 +36,9 @@ void pf_check_events(const struct pf_config *config)
     size_t event = 0;
     for (struct pf_slice rest = pf_slice_of(config->events), name; pf_slice_split(&rest, ",", &name);
          event++) {
-        if (papi.recipes[event].lack == PF_LACKS_NAME)
+        if (papi.events[event].missing == PF_MISSING_NAME)
             refuse_name(name, &papi, event);
-        if (papi.recipes[event].term_count)
+        if (papi.events[event].term_count)
             continue;
         if (!lost_text.length)
             pf_counters_explain(&access, &papi, event, &reason_text);

@@ -43,7 +43,7 @@ void pf_counters_setup(const char *extra, pf_event_chooser *chooser)
     extra_names = extra;
     for (struct pf_slice rest = pf_slice_of(extra), name; pf_slice_split(&rest, ",", &name);)
         event_count += name.length && event_count < PF_MAX_EVENTS;
-    pf_counted_threads_follow();
+    pf_counted_threads_enable();
 }
 
 static void explain_error(const struct pf_perf_access *access, size_t event)
@@ -54,7 +54,7 @@ static void explain_error(const struct pf_perf_access *access, size_t event)
     else if (errors[event] == -EMFILE)
         pf_text_add(&text, "%s", few_descriptors);
     else
-        pf_text_add(&text, "the kernel refused %s: %s", papi.recipes[event].name,
+        pf_text_add(&text, "the kernel refused %s: %s", papi.events[event].name,
                     pf_error_text(-errors[event]));
 }
 
@@ -66,34 +66,34 @@ static void warn_of_unknown_names(void)
          event < event_count && pf_slice_split(&rest, ",", &name); event++) {
         char topic[24];
         pf_format(topic, sizeof topic, "event-%zu", event - standard_count);
-        if (papi.recipes[event].lack == PF_LACKS_NAME)
+        if (papi.events[event].missing == PF_MISSING_NAME)
             pf_note(PF_NOTE_WARNING, topic, "%.*s is not counted: %s.", PF_SLICE_ARGS(name),
                     why_not_open[event]);
     }
 }
 
 /* Whoever names events, or defines them in PAPI's file, wants PAPI. */
-static void choose(bool spare_papi)
+static void choose(bool skip_papi)
 {
     /* A forked child may have inherited half a choice. */
     memset(&papi, 0, sizeof papi);
-    if (spare_papi && event_count == standard_count && !secure_getenv("PAPI_CSV_EVENT_FILE")) {
-        papi.state = PF_PAPI_SPARED;
-        pf_generic_choose(standard_count, papi.recipes);
+    if (skip_papi && event_count == standard_count && !secure_getenv("PAPI_CSV_EVENT_FILE")) {
+        papi.state = PF_PAPI_SKIPPED;
+        pf_generic_choose(standard_count, papi.events);
     } else {
         ask_papi(standard_count, extra_names, &papi);
     }
 }
 
-static void start(bool spare_papi)
+static void start(bool skip_papi)
 {
     struct pf_perf_access access;
     pf_perf_access_probe(&access);
     if (!access.software_error && !chosen) {
-        choose(spare_papi);
+        choose(skip_papi);
         chosen = true;
     }
-    pf_counted_threads_begin(papi.recipes, event_count, errors);
+    pf_counted_threads_begin(papi.events, event_count, errors);
     for (size_t event = 0; event < event_count; event++)
         if (errors[event])
             explain_error(&access, event);
@@ -101,14 +101,14 @@ static void start(bool spare_papi)
 }
 
 /* A second caller does not wait: it may hold the dynamic linker's lock, which the first one needs. */
-static void start_once(bool spare_papi)
+static void start_once(bool skip_papi)
 {
     int idle = IDLE;
     if (!atomic_compare_exchange_strong(&phase, &idle, STARTING))
         return;
     struct pf_thread_state state;
     pf_thread_state_save(&state);
-    start(spare_papi);
+    start(skip_papi);
     atomic_store(&phase, STARTED);
     pf_thread_state_restore(&state);
 }
@@ -124,7 +124,7 @@ void pf_counters_start_quickly(void)
 }
 
 /* Why there is no figure, or "". */
-static const char *reason_for(size_t event, const struct pf_tally_count *count)
+static const char *reason_for(size_t event, const struct pf_event_value *count)
 {
     if (errors[event])
         return why_not_open[event];
@@ -136,18 +136,18 @@ static const char *reason_for(size_t event, const struct pf_tally_count *count)
         return few_descriptors;
     if (count->error)
         return "the kernel refused to count one of the threads";
-    if (!count->value && papi.recipes[event].silent)
+    if (!count->value && papi.events[event].reads_zero)
         return "the event opens but always reads 0, as it does in an emulated CPU";
     return "";
 }
 
-static void sum_posts(struct pf_tally *sum)
+static void sum_sets(struct pf_event_values *sum)
 {
-    const struct pf_post *post = NULL;
-    struct pf_tally part;
-    for (size_t i = 0; (post = pf_post_at(i)); i++)
-        if (pf_post_read(post, &part))
-            pf_tally_add(sum, &part);
+    const struct pf_event_set *set = NULL;
+    struct pf_event_values part;
+    for (size_t i = 0; (set = pf_event_set_at(i)); i++)
+        if (pf_event_set_read(set, &part))
+            pf_event_values_add(sum, &part);
 }
 
 /* The wait has an end, for the reason given at pf_counters_start. */
@@ -167,18 +167,18 @@ void pf_counters_read(bool abrupt, struct pf_counts *out)
     pf_thread_state_save(&state);
     memset(out, 0, sizeof *out);
     if (abrupt)
-        pf_posts_hurry();
+        pf_event_sets_limit_waits();
     bool started = settled_phase(abrupt) == STARTED;
-    struct pf_tally sum = {0};
+    struct pf_event_values sum = {0};
     if (started)
-        sum_posts(&sum);
+        sum_sets(&sum);
     out->count = event_count;
     for (size_t event = 0; event < event_count; event++) {
-        const struct pf_tally_count *count = &sum.of[event];
+        const struct pf_event_value *count = &sum.of[event];
         const char *reason = started ? reason_for(event, count) : not_begun;
         if (!*reason)
             out->of[event] =
-                (struct pf_count){true, count->inferred, count->value, papi.recipes[event].name, ""};
+                (struct pf_count){true, count->inferred, count->value, papi.events[event].name, ""};
         else if (event == PF_EVENT_PAGE_FAULTS)
             out->of[event] = (struct pf_count){true, false, pf_os_page_faults(), PF_KERNEL_FAULTS, ""};
         else
@@ -189,13 +189,13 @@ void pf_counters_read(bool abrupt, struct pf_counts *out)
     pf_thread_state_restore(&state);
 }
 
-const struct pf_recipe *pf_counters_recipe(enum pf_event event)
+const struct pf_derived_event *pf_counters_event(enum pf_event event)
 {
-    bool counted = atomic_load(&phase) == STARTED && !errors[event] && !papi.recipes[event].silent;
-    return counted ? &papi.recipes[event] : NULL;
+    bool counted = atomic_load(&phase) == STARTED && !errors[event] && !papi.events[event].reads_zero;
+    return counted ? &papi.events[event] : NULL;
 }
 
-void pf_counters_after_fork(void)
+void pf_counters_after_fork_in_child(void)
 {
     int saved = errno;
     pf_counted_threads_after_fork();

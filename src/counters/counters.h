@@ -39,8 +39,8 @@ void pf_counters_start_quickly(void);
 void pf_counters_read(bool abrupt, struct pf_counts *out);
 
 /* After pf_counters_start: the events behind a figure, or NULL if it is not being counted. */
-const struct pf_recipe *pf_counters_recipe(enum pf_event event);
+const struct pf_derived_event *pf_counters_event(enum pf_event event);
 
 /* In the child of a fork: forgets the parent's counters without disturbing them. The child counts
  * once it calls pf_counters_start. */
-void pf_counters_after_fork(void);
+void pf_counters_after_fork_in_child(void);

@@ -1,7 +1,7 @@
 #include "counters/generic.h"
 
 #include "base/text.h"
-#include "counters/meter.h"
+#include "counters/perf_counter.h"
 
 #include <string.h>
 
@@ -24,17 +24,17 @@ static const struct generic {
     {PF_EVENT_INSTRUCTIONS, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, "perf::INSTRUCTIONS"},
 };
 
-void pf_generic_choose(size_t count, struct pf_recipe *out)
+void pf_generic_choose(size_t count, struct pf_derived_event *out)
 {
     for (const struct generic *row = generics; row < generics + PF_COUNT(generics); row++) {
-        if (row->event >= count || pf_meter_probe(row->type, row->config) != 0)
+        if (row->event >= count || pf_perf_counter_probe(row->type, row->config) != 0)
             continue;
-        struct pf_recipe *recipe = &out[row->event];
-        size_t term = recipe->term_count++, length = strlen(recipe->name);
-        recipe->terms[term] = pf_meter_event(row->type, row->config);
-        recipe->weights[term] = 1;
-        pf_format(recipe->name + length, sizeof recipe->name - length, "%s%s", term ? "+" : "", row->name);
+        struct pf_derived_event *derived = &out[row->event];
+        size_t term = derived->term_count++, length = strlen(derived->name);
+        derived->terms[term] = pf_perf_generic_event(row->type, row->config);
+        derived->weights[term] = 1;
+        pf_format(derived->name + length, sizeof derived->name - length, "%s%s", term ? "+" : "", row->name);
         /* There was no trial, so a hardware event that reads 0 is not believed. */
-        recipe->silent = row->type != PERF_TYPE_SOFTWARE;
+        derived->reads_zero = row->type != PERF_TYPE_SOFTWARE;
     }
 }

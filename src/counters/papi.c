@@ -2,7 +2,7 @@
 
 #include "base/library.h"
 #include "base/spelling.h"
-#include "counters/meter.h"
+#include "counters/perf_counter.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -143,10 +143,10 @@ static bool is_encoded(const char *name)
 
 static bool opens_as_generic(const struct perf_event_attr *event)
 {
-    struct pf_meter meter;
-    if (event->type >= PERF_TYPE_RAW || pf_meter_open(event, 0, false, &meter) != 0)
+    struct pf_perf_counter counter;
+    if (event->type >= PERF_TYPE_RAW || pf_perf_counter_open(event, 0, false, &counter) != 0)
         return false;
-    pf_meter_close(&meter);
+    pf_perf_counter_close(&counter);
     return true;
 }
 
@@ -160,7 +160,7 @@ static bool add_term(int event_set, struct pf_slice term, struct perf_event_attr
 }
 
 /* Fills `out` but for its weights, which are set already. */
-static bool try_terms(const struct pf_slice *terms, size_t count, struct pf_recipe *out)
+static bool try_terms(const struct pf_slice *terms, size_t count, struct pf_derived_event *out)
 {
     int event_set = PAPI_NULL;
     if (papi.PAPI_create_eventset(&event_set) != PAPI_OK)
@@ -184,7 +184,7 @@ static bool try_terms(const struct pf_slice *terms, size_t count, struct pf_reci
 }
 
 /* `sum` is native events joined by "+". */
-static bool try_sum(struct pf_slice sum, struct pf_recipe *out)
+static bool try_sum(struct pf_slice sum, struct pf_derived_event *out)
 {
     struct pf_slice terms[PF_MAX_TERMS];
     size_t count = 0;
@@ -193,7 +193,7 @@ static bool try_sum(struct pf_slice sum, struct pf_recipe *out)
     return try_terms(terms, count, out);
 }
 
-static bool try_preset(int preset, struct pf_recipe *out)
+static bool try_preset(int preset, struct pf_derived_event *out)
 {
     /* Later versions of PAPI add members at the end. It is too large for a small thread's stack. */
     static union {
@@ -203,8 +203,8 @@ static bool try_preset(int preset, struct pf_recipe *out)
     const PAPI_event_info_t *info = &buffer.info;
     if (papi.PAPI_get_event_info(preset, &buffer.info) != PAPI_OK || !info->count)
         return false;
-    if (!pf_recipe_weigh(info->derived, info->postfix, info->count, out->weights)) {
-        out->lack = PF_LACKS_FORMULA;
+    if (!pf_derived_event_weights(info->derived, info->postfix, info->count, out->weights)) {
+        out->missing = PF_MISSING_FORMULA;
         return false;
     }
     struct pf_slice terms[PF_MAX_TERMS];
@@ -214,27 +214,27 @@ static bool try_preset(int preset, struct pf_recipe *out)
 }
 
 /* Takes the first candidate that counts. Failing that, the first that opens may still count a longer run. */
-static void choose_standard(const struct choice *choice, struct pf_recipe *out)
+static void choose_standard(const struct choice *choice, struct pf_derived_event *out)
 {
-    static struct pf_recipe candidate;
-    for (int i = -1; i < (int)PF_COUNT(choice->natives) && (!out->term_count || out->silent); i++) {
+    static struct pf_derived_event candidate;
+    for (int i = -1; i < (int)PF_COUNT(choice->natives) && (!out->term_count || out->reads_zero); i++) {
         bool opens = i < 0 ? choice->preset && try_preset(choice->preset, &candidate)
                            : choice->natives[i] && try_sum(pf_slice_of(choice->natives[i]), &candidate);
-        candidate.silent = opens && !pf_recipe_counts(&candidate);
-        if (opens && (!candidate.silent || !out->term_count))
+        candidate.reads_zero = opens && !pf_derived_event_counts(&candidate);
+        if (opens && (!candidate.reads_zero || !out->term_count))
             *out = candidate;
     }
 }
 
 /* With its CPU component off, PAPI still knows the names of the presets. */
-static void choose_extra(struct pf_slice typed, enum pf_papi_state state, struct pf_recipe *out)
+static void choose_extra(struct pf_slice typed, enum pf_papi_state state, struct pf_derived_event *out)
 {
     char name[512];
     int code = 0;
     pf_format(name, sizeof name, "%.*s", PF_SLICE_ARGS(typed));
     if (state == PF_PAPI_READY || (state == PF_PAPI_OFF && strncasecmp(name, "PAPI_", 5) == 0)) {
         if (papi.PAPI_event_name_to_code(name, &code) != PAPI_OK)
-            out->lack = PF_LACKS_NAME;
+            out->missing = PF_MISSING_NAME;
         else if (state == PF_PAPI_READY && IS_NATIVE(code))
             try_sum(typed, out);
         else if (state == PF_PAPI_READY)
@@ -242,9 +242,9 @@ static void choose_extra(struct pf_slice typed, enum pf_papi_state state, struct
     } else if (generic_only && is_encoded(name)) {
         try_sum(typed, out);
     } else if (generic_only) {
-        out->lack = PF_LACKS_NAME;
+        out->missing = PF_MISSING_NAME;
     }
-    pf_recipe_admit_kernel(out);
+    pf_derived_event_include_kernel(out);
 }
 
 void pf_papi_choose(size_t standard, const char *extra, struct pf_papi_result *out)
@@ -253,11 +253,11 @@ void pf_papi_choose(size_t standard, const char *extra, struct pf_papi_result *o
     out->state = start(&detail);
     generic_only = out->state == PF_PAPI_OFF && is_encoded("perf::PAGE-FAULTS");
     for (size_t event = 0; (out->state == PF_PAPI_READY || generic_only) && event < standard; event++)
-        choose_standard(&choices[event], &out->recipes[event]);
+        choose_standard(&choices[event], &out->events[event]);
     size_t event = standard;
     for (struct pf_slice rest = pf_slice_of(extra), name; pf_slice_split(&rest, ",", &name);)
         if (name.length && event < PF_MAX_EVENTS)
-            choose_extra(name, out->state, &out->recipes[event++]);
+            choose_extra(name, out->state, &out->events[event++]);
 }
 
 struct event_guess {
@@ -265,7 +265,7 @@ struct event_guess {
     char best[PAPI_HUGE_STR_LEN];
 };
 
-static void offer(struct event_guess *search, const char *name)
+static void consider(struct event_guess *search, const char *name)
 {
     pf_guess_offer(&search->guess, name);
     if (search->guess.best == name) {
@@ -274,17 +274,17 @@ static void offer(struct event_guess *search, const char *name)
     }
 }
 
-static void offer_presets(struct event_guess *search)
+static void consider_presets(struct event_guess *search)
 {
     char name[PAPI_HUGE_STR_LEN];
     int code = PAPI_PRESET_MASK;
     for (int step = PAPI_ENUM_FIRST; papi.PAPI_enum_event(&code, step) == PAPI_OK; step = PAPI_ENUM_EVENTS)
         if (papi.PAPI_event_code_to_name(code, name) == PAPI_OK)
-            offer(search, name);
+            consider(search, name);
 }
 
 /* The list is libpfm's. PAPI's own is empty on a CPU that it does not know, and in PAPI 7.0 on Zen 4 too. */
-static void offer_natives(struct event_guess *search)
+static void consider_natives(struct event_guess *search)
 {
     for (int id = 0; id < PFM_MAX_PMUS; id++) {
         struct pfm_pmu_info pmu = {0};
@@ -296,8 +296,8 @@ static void offer_natives(struct event_guess *search)
                 continue;
             char full_name[PAPI_HUGE_STR_LEN];
             pf_format(full_name, sizeof full_name, "%s::%s", pmu.name, event.name);
-            offer(search, event.name);
-            offer(search, full_name);
+            consider(search, event.name);
+            consider(search, full_name);
         }
     }
 }
@@ -305,8 +305,8 @@ static void offer_natives(struct event_guess *search)
 void pf_papi_guess(struct pf_slice typed, struct pf_text *out)
 {
     struct event_guess search = {.guess.typed = typed};
-    offer_presets(&search);
-    offer_natives(&search);
+    consider_presets(&search);
+    consider_natives(&search);
     /* So many names share a prefix that one says nothing. An event that lacks its mask is no misspelling. */
     if (search.guess.best && search.guess.distance <= 2 &&
         (strlen(search.best) != typed.length || strncasecmp(search.best, typed.data, typed.length) != 0))

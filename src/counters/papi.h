@@ -3,14 +3,14 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "counters/recipe.h"
+#include "counters/derived_event.h"
 
-enum pf_papi_state { PF_PAPI_READY, PF_PAPI_MISSING, PF_PAPI_FAILED, PF_PAPI_OFF, PF_PAPI_SPARED };
+enum pf_papi_state { PF_PAPI_READY, PF_PAPI_MISSING, PF_PAPI_FAILED, PF_PAPI_OFF, PF_PAPI_SKIPPED };
 
 struct pf_papi_result {
     enum pf_papi_state state;
     char detail[96]; /* PAPI's own words, when it failed or its CPU component is off */
-    struct pf_recipe recipes[PF_MAX_EVENTS];
+    struct pf_derived_event events[PF_MAX_EVENTS];
 };
 
 /* Loads a private copy of PAPI, and leaves no event of it open. Call it once. It makes recipes for the first

@@ -1,6 +1,6 @@
 #include "counters/reason.h"
 
-#include "counters/meter.h"
+#include "counters/perf_counter.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,8 +8,8 @@
 
 void pf_perf_access_probe(struct pf_perf_access *out)
 {
-    out->software_error = pf_meter_probe(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
-    out->hardware_error = pf_meter_probe(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+    out->software_error = pf_perf_counter_probe(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+    out->hardware_error = pf_perf_counter_probe(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
     if (pf_os_read_number(&out->paranoid, "/proc/sys/kernel/perf_event_paranoid") != 0)
         out->paranoid = 0;
 }
@@ -42,15 +42,15 @@ void pf_counters_explain(const struct pf_perf_access *access, const struct pf_pa
     int error = access->hardware_error;
     if (access->software_error) {
         explain_refusal(access, out);
-    } else if (papi->recipes[event].lack == PF_LACKS_NAME && lacks_cpu(papi)) {
+    } else if (papi->events[event].missing == PF_MISSING_NAME && lacks_cpu(papi)) {
         pf_text_add(out,
                     "PAPI knows no such event. It does not know this CPU, so it has only the perf:: events. "
                     "For those of papi_native_avail, install a newer PAPI and libpfm4");
-    } else if (papi->recipes[event].lack == PF_LACKS_NAME) {
+    } else if (papi->events[event].missing == PF_MISSING_NAME) {
         pf_text_add(out, "PAPI knows no such event of this CPU. papi_avail and papi_native_avail list them");
-    } else if (papi->recipes[event].lack == PF_LACKS_FORMULA) {
+    } else if (papi->events[event].missing == PF_MISSING_FORMULA) {
         pf_text_add(out, "it is no sum of a few native events. Name those, which papi_avail -e lists");
-    } else if (papi->recipes[event].lack == PF_LACKS_RIGHTS) {
+    } else if (papi->events[event].missing == PF_MISSING_PERMISSION) {
         pf_text_add(out, "it happens in the kernel, where this user may not count. "
                          "To allow it: sudo sysctl kernel.perf_event_paranoid=1");
     } else if (error == -ENOENT || error == -ENODEV || error == -EOPNOTSUPP) {
@@ -59,7 +59,7 @@ void pf_counters_explain(const struct pf_perf_access *access, const struct pf_pa
         if (papi->state == PF_PAPI_MISSING)
             pf_text_add(out, PF_HAVE_PAPI ? ". PAPI is not installed either"
                                           : ". And this pagefit was built without PAPI");
-    } else if (papi->state == PF_PAPI_SPARED && PF_HAVE_PAPI) {
+    } else if (papi->state == PF_PAPI_SKIPPED && PF_HAVE_PAPI) {
         pf_text_add(
             out,
             "the kernel has no generic event for it here. To let PAPI choose one: --events PAPI_TOT_CYC");

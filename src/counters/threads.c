@@ -8,30 +8,30 @@
 #include <time.h>
 #include <unistd.h>
 
-static bool following;
+static bool per_thread;
 static struct pf_lock lock; /* for adding posts, and for `begun` */
 static bool begun;
-static atomic_uint pooled_threads;
+static atomic_uint combined_threads;
 static atomic_bool missed_a_thread;
 
-static PF_THREAD_LOCAL struct pf_post *own_post;
-static PF_THREAD_LOCAL bool own_pooled;
+static PF_THREAD_LOCAL struct pf_event_set *own_set;
+static PF_THREAD_LOCAL bool own_is_combined;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
 /* A thread that is older than the counting has to look for its post. Call it with the lock held. */
-static void find_own_post(void)
+static void find_own_set(void)
 {
-    if (own_post || own_pooled)
+    if (own_set || own_is_combined)
         return;
     int tid = (int)syscall(SYS_gettid);
-    struct pf_post *post = NULL;
-    for (size_t i = 0; (post = pf_post_at(i)); i++)
-        if (post->state == PF_POST_OPEN && post->tid == tid)
+    struct pf_event_set *set = NULL;
+    for (size_t i = 0; (set = pf_event_set_at(i)); i++)
+        if (set->state == PF_SET_OPEN && set->tid == tid)
             break;
-    own_pooled = post && post->inherited;
-    own_post = own_pooled ? NULL : post;
+    own_is_combined = set && set->inherited;
+    own_set = own_is_combined ? NULL : set;
 }
 
 /* The first round of destructors only asks for a second, so that the program's own are counted. */
@@ -41,11 +41,11 @@ static void thread_ends(void *round)
         return;
     int saved = errno;
     pf_lock(&lock);
-    find_own_post();
+    find_own_set();
     pf_unlock(&lock);
-    if (own_post)
-        pf_post_close(own_post);
-    own_post = NULL;
+    if (own_set)
+        pf_event_set_close(own_set);
+    own_set = NULL;
     errno = saved;
 }
 
@@ -54,51 +54,51 @@ static void create_exit_key(void)
     has_exit_key = pthread_key_create(&exit_key, thread_ends) == 0;
 }
 
-static void join_pool(void)
+static void switch_to_inherited_set(void)
 {
-    struct pf_post *shared = pf_posts_add(true);
+    struct pf_event_set *shared = pf_event_sets_add(true);
     if (!shared)
         return;
-    if (own_post) {
-        own_post->pooled = true;
-        pf_post_close(own_post);
+    if (own_set) {
+        own_set->combined = true;
+        pf_event_set_close(own_set);
     }
-    pf_post_open(shared, (int)syscall(SYS_gettid));
-    own_post = NULL;
-    own_pooled = true;
-    pooled_threads++;
+    pf_event_set_open(shared, (int)syscall(SYS_gettid));
+    own_set = NULL;
+    own_is_combined = true;
+    combined_threads++;
 }
 
 struct pf_thread_ticket pf_counters_expect_thread(void)
 {
-    struct pf_post *post = NULL;
-    if (following && !own_pooled) {
+    struct pf_event_set *set = NULL;
+    if (per_thread && !own_is_combined) {
         pf_lock(&lock);
-        find_own_post();
-        if (own_post && !own_post->in_worker && pf_program_threads() == 1)
-            pf_post_move(own_post, true);
-        if (begun && !own_pooled && !(post = pf_posts_add(false)))
-            join_pool();
+        find_own_set();
+        if (own_set && !own_set->in_worker && pf_program_threads() == 1)
+            pf_event_set_move(own_set, true);
+        if (begun && !own_is_combined && !(set = pf_event_sets_add(false)))
+            switch_to_inherited_set();
         pf_unlock(&lock);
     }
-    if (post)
-        pf_lock(&post->gate);
-    return (struct pf_thread_ticket){post, own_pooled};
+    if (set)
+        pf_lock(&set->opening);
+    return (struct pf_thread_ticket){set, own_is_combined};
 }
 
 void pf_counters_thread_created(struct pf_thread_ticket ticket, const pthread_t *thread)
 {
-    pooled_threads += thread && ticket.pooled;
-    if (!ticket.post)
+    combined_threads += thread && ticket.combined;
+    if (!ticket.set)
         return;
     int saved = errno;
     /* The thread waits at the gate, so it is alive. The name of its CPU clock holds its id. */
     clockid_t clock = 0;
     if (thread && pthread_getcpuclockid(*thread, &clock) == 0)
-        pf_post_open(ticket.post, ~clock >> 3);
+        pf_event_set_open(ticket.set, ~clock >> 3);
     else
-        pf_post_close(ticket.post);
-    pf_unlock(&ticket.post->gate);
+        pf_event_set_close(ticket.set);
+    pf_unlock(&ticket.set->opening);
     errno = saved;
 }
 
@@ -106,13 +106,13 @@ void pf_counters_thread_created(struct pf_thread_ticket ticket, const pthread_t 
 static void catch_up(void)
 {
     pf_lock(&lock);
-    find_own_post();
-    if (begun && !own_post && !own_pooled) {
-        if ((own_post = pf_posts_add(false)))
-            pf_post_open(own_post, (int)syscall(SYS_gettid));
+    find_own_set();
+    if (begun && !own_set && !own_is_combined) {
+        if ((own_set = pf_event_sets_add(false)))
+            pf_event_set_open(own_set, (int)syscall(SYS_gettid));
         else
-            join_pool();
-        if (!own_post && !own_pooled)
+            switch_to_inherited_set();
+        if (!own_set && !own_is_combined)
             missed_a_thread = true;
     }
     pf_unlock(&lock);
@@ -121,13 +121,13 @@ static void catch_up(void)
 void pf_counters_thread_started(struct pf_thread_ticket ticket)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    own_pooled = ticket.pooled;
-    if (!following || own_pooled)
+    own_is_combined = ticket.combined;
+    if (!per_thread || own_is_combined)
         return;
-    if (ticket.post) {
-        pf_lock(&ticket.post->gate);
-        pf_unlock(&ticket.post->gate);
-        own_post = ticket.post->state == PF_POST_OPEN ? ticket.post : NULL;
+    if (ticket.set) {
+        pf_lock(&ticket.set->opening);
+        pf_unlock(&ticket.set->opening);
+        own_set = ticket.set->state == PF_SET_OPEN ? ticket.set : NULL;
     } else {
         catch_up();
     }
@@ -140,30 +140,30 @@ void pf_counters_each_thread(void (*visit)(const struct pf_thread_counts *thread
                              void *context)
 {
     enum { NOTABLE_NS = 100000000 };
-    if (!following || !pf_post_at(0))
+    if (!per_thread || !pf_event_set_at(0))
         return;
     /* What the threads leave of the process's figures is the others'. */
     uint64_t all_ns = pf_os_process_cpu_ns();
-    struct pf_thread_counts others = {.threads = pooled_threads,
-                                      .tally = {.cpu_ns = all_ns, .faults = (int64_t)pf_os_page_faults()}};
-    const struct pf_post *post = NULL;
-    for (size_t i = 0; (post = pf_post_at(i)); i++) {
+    struct pf_thread_counts others = {.threads = combined_threads,
+                                      .values = {.cpu_ns = all_ns, .faults = (int64_t)pf_os_page_faults()}};
+    const struct pf_event_set *set = NULL;
+    for (size_t i = 0; (set = pf_event_set_at(i)); i++) {
         struct pf_thread_counts thread = {.threads = 1};
-        if (!pf_post_read(post, &thread.tally))
+        if (!pf_event_set_read(set, &thread.values))
             continue;
-        if (post->pooled) {
-            pf_tally_add(&others.tally, &thread.tally);
+        if (set->combined) {
+            pf_event_values_add(&others.values, &thread.values);
             continue;
         }
-        thread.tid = post->tid;
-        thread.ended = post->state == PF_POST_CLOSED;
-        others.tally.cpu_ns -= pf_min(others.tally.cpu_ns, thread.tally.cpu_ns);
-        others.tally.faults = thread.tally.faults < 0 ? -1 : others.tally.faults - thread.tally.faults;
+        thread.tid = set->tid;
+        thread.ended = set->state == PF_SET_CLOSED;
+        others.values.cpu_ns -= pf_min(others.values.cpu_ns, thread.values.cpu_ns);
+        others.values.faults = thread.values.faults < 0 ? -1 : others.values.faults - thread.values.faults;
         visit(&thread, context);
     }
     for (size_t event = 0; !others.threads && event < PF_MAX_EVENTS; event++)
-        others.tally.of[event].error = -ESRCH;
-    if (others.threads || others.tally.cpu_ns > pf_max(NOTABLE_NS, all_ns / 20))
+        others.values.of[event].error = -ESRCH;
+    if (others.threads || others.values.cpu_ns > pf_max(NOTABLE_NS, all_ns / 20))
         visit(&others, context);
 }
 
@@ -172,12 +172,12 @@ void pf_counters_leave_worker(void)
     if (!begun || !pf_trylock(&lock))
         return;
     int tid = (int)syscall(SYS_gettid);
-    struct pf_post *post = NULL;
-    for (size_t i = 0; (post = pf_post_at(i)); i++) {
-        if (post->tid == tid)
-            pf_post_move(post, false);
-        else if (post->in_worker && post->state == PF_POST_OPEN)
-            pf_post_close(post);
+    struct pf_event_set *set = NULL;
+    for (size_t i = 0; (set = pf_event_set_at(i)); i++) {
+        if (set->tid == tid)
+            pf_event_set_move(set, false);
+        else if (set->in_worker && set->state == PF_SET_OPEN)
+            pf_event_set_close(set);
     }
     pf_unlock(&lock);
 }
@@ -187,18 +187,18 @@ bool pf_counted_threads_missed_one(void)
     return missed_a_thread;
 }
 
-void pf_counted_threads_follow(void)
+void pf_counted_threads_enable(void)
 {
-    following = true;
+    per_thread = true;
 }
 
-void pf_counted_threads_begin(const struct pf_recipe *recipes, size_t count, int errors[PF_MAX_EVENTS])
+void pf_counted_threads_begin(const struct pf_derived_event *events, size_t count, int errors[PF_MAX_EVENTS])
 {
     pf_lock(&lock);
-    pf_posts_begin(recipes, count, !following, errors);
-    const struct pf_post *post = NULL;
-    for (size_t i = 0; (post = pf_post_at(i)); i++)
-        pooled_threads += post->inherited;
+    pf_event_sets_begin(events, count, !per_thread, errors);
+    const struct pf_event_set *set = NULL;
+    for (size_t i = 0; (set = pf_event_set_at(i)); i++)
+        combined_threads += set->inherited;
     begun = true;
     pf_unlock(&lock);
 }
@@ -206,9 +206,9 @@ void pf_counted_threads_begin(const struct pf_recipe *recipes, size_t count, int
 void pf_counted_threads_after_fork(void)
 {
     lock = (struct pf_lock){0};
-    pf_posts_after_fork();
-    own_post = NULL;
-    own_pooled = begun = false;
-    pooled_threads = 0;
+    pf_event_sets_after_fork();
+    own_set = NULL;
+    own_is_combined = begun = false;
+    combined_threads = 0;
     missed_a_thread = false;
 }

@@ -3,14 +3,14 @@
  * counted together. So the totals stay whole, however many threads come and go. */
 #pragma once
 
-#include "counters/posts.h"
+#include "counters/event_sets.h"
 
 #include <pthread.h>
 
 /* How a new thread is to be counted. */
 struct pf_thread_ticket {
-    struct pf_post *post; /* its own, or NULL */
-    bool pooled;
+    struct pf_event_set *set; /* its own, or NULL */
+    bool combined;
 };
 
 /* In the creator of a thread, before and after. `thread` is NULL if it failed. The new thread waits until its
@@ -28,7 +28,7 @@ struct pf_thread_counts {
     int tid;          /* 0 for the threads that were counted together */
     unsigned threads; /* how many it stands for; 0 for those that were never announced, and so not counted */
     bool ended;
-    struct pf_tally tally;
+    struct pf_event_values values;
 };
 
 /* Calls `visit` for each thread that has a post, in the order of their birth, and then for all others
@@ -37,7 +37,7 @@ void pf_counters_each_thread(void (*visit)(const struct pf_thread_counts *thread
                              void *context);
 
 /* For counters.c: */
-void pf_counted_threads_follow(void);
-void pf_counted_threads_begin(const struct pf_recipe *recipes, size_t count, int errors[PF_MAX_EVENTS]);
+void pf_counted_threads_enable(void);
+void pf_counted_threads_begin(const struct pf_derived_event *events, size_t count, int errors[PF_MAX_EVENTS]);
 bool pf_counted_threads_missed_one(void); /* for want of descriptors, so no total is whole */
 void pf_counted_threads_after_fork(void);

@@ -15,12 +15,12 @@ static size_t cell_size_for(struct pf_extent extent)
 
 static size_t table_size(const struct pf_area *area)
 {
-    return area->cell_count * (sizeof *area->cells + (size_t)area->nodes * sizeof *area->tallies);
+    return area->cell_count * (sizeof *area->cells + (size_t)area->nodes * sizeof *area->counts);
 }
 
-static struct pf_node_tally *tallies_of(const struct pf_area *area, size_t index)
+static struct pf_node_count *counts_of(const struct pf_area *area, size_t index)
 {
-    return area->tallies + index * (size_t)area->nodes;
+    return area->counts + index * (size_t)area->nodes;
 }
 
 bool pf_area_open(struct pf_area *area, struct pf_extent extent, int nodes)
@@ -30,7 +30,7 @@ bool pf_area_open(struct pf_area *area, struct pf_extent extent, int nodes)
     area->cells = pf_vm_map_table(table_size(area));
     if (!area->cells)
         return false;
-    area->tallies = (struct pf_node_tally *)(area->cells + area->cell_count);
+    area->counts = (struct pf_node_count *)(area->cells + area->cell_count);
     pf_area_forget(area);
     return true;
 }
@@ -51,8 +51,8 @@ void pf_area_inherit(struct pf_area *area, const struct pf_area *old)
     size_t to = pf_area_index(area, start), from = pf_area_index(old, start);
     size_t count = pf_area_index(area, end - 1) + 1 - to;
     memcpy(&area->cells[to], &old->cells[from], count * sizeof *area->cells);
-    memcpy(tallies_of(area, to), tallies_of(old, from), count * (size_t)area->nodes * sizeof *area->tallies);
-    area->dissent = old->dissent;
+    memcpy(counts_of(area, to), counts_of(old, from), count * (size_t)area->nodes * sizeof *area->counts);
+    area->remote_share = old->remote_share;
 }
 
 struct pf_extent pf_area_cell(const struct pf_area *area, size_t index)
@@ -66,20 +66,20 @@ float pf_area_counts(const struct pf_area *area, size_t index, float *counts)
 {
     float total = 0;
     for (int node = 0; node < area->nodes; node++)
-        total += counts[node] = tallies_of(area, index)[node].weight;
+        total += counts[node] = counts_of(area, index)[node].weight;
     return total;
 }
 
 /* A running vote, in which another thread's sample cancels one of the leader's. A majority always wins it. */
-static void vote(struct pf_node_tally *tally, unsigned tid)
+static void vote(struct pf_node_count *entry, unsigned tid)
 {
     enum { MOST_VOTES = 15 };
-    if (!tally->votes)
-        tally->tid = tid;
-    if (tally->tid != tid)
-        tally->votes--;
-    else if (tally->votes < MOST_VOTES)
-        tally->votes++;
+    if (!entry->votes)
+        entry->tid = tid;
+    if (entry->tid != tid)
+        entry->votes--;
+    else if (entry->votes < MOST_VOTES)
+        entry->votes++;
 }
 
 void pf_area_count(struct pf_area *area, uintptr_t address, int node, int tid)
@@ -87,69 +87,70 @@ void pf_area_count(struct pf_area *area, uintptr_t address, int node, int tid)
     /* More would only make a cell slow to change its mind. */
     const float enough = 128;
     size_t index = pf_area_index(area, address);
-    struct pf_node_tally *tallies = tallies_of(area, index);
-    vote(&tallies[node], (unsigned)tid);
-    if (++tallies[node].weight > enough)
+    struct pf_node_count *counts = counts_of(area, index);
+    vote(&counts[node], (unsigned)tid);
+    if (++counts[node].weight > enough)
         for (int other = 0; other < area->nodes; other++)
-            tallies[other].weight /= 2;
+            counts[other].weight /= 2;
     int owner = area->cells[index].owner;
-    area->fresh++;
-    area->judged += owner >= 0;
-    area->surprises += owner >= 0 && owner != node;
+    area->new_samples++;
+    area->owned_samples += owner >= 0;
+    area->remote_samples += owner >= 0 && owner != node;
 }
 
 /* Samples fade by their number and not by the clock, so that a large area keeps enough of them. */
 bool pf_area_age(struct pf_area *area)
 {
-    enum { LEAST_MEMORY = 3000, MEMORY_A_CELL = 24, ENOUGH_TO_JUDGE = 64 };
-    const float faint = 0.05F, startling = 0.2F;
-    if (area->judged >= ENOUGH_TO_JUDGE) {
-        if ((float)area->surprises > (area->dissent + startling) * (float)area->judged) {
+    enum { LEAST_WINDOW = 3000, WINDOW_PER_CELL = 24, LEAST_SAMPLES = 64 };
+    const float negligible = 0.05F, phase_margin = 0.2F;
+    if (area->owned_samples >= LEAST_SAMPLES) {
+        if ((float)area->remote_samples > (area->remote_share + phase_margin) * (float)area->owned_samples) {
             pf_area_forget(area);
             return true;
         }
-        area->judged = area->surprises = 0;
+        area->owned_samples = area->remote_samples = 0;
     }
-    float memory = (float)pf_max(LEAST_MEMORY, MEMORY_A_CELL * area->cell_count);
-    float kept = memory / (memory + (float)area->fresh);
-    for (struct pf_node_tally *tally = area->tallies;
-         area->fresh && tally < tallies_of(area, area->cell_count); tally++) {
-        tally->weight *= kept;
-        if (tally->weight < faint)
-            *tally = (struct pf_node_tally){0};
+    float window = (float)pf_max(LEAST_WINDOW, WINDOW_PER_CELL * area->cell_count);
+    float kept = window / (window + (float)area->new_samples);
+    for (struct pf_node_count *entry = area->counts;
+         area->new_samples && entry < counts_of(area, area->cell_count); entry++) {
+        entry->weight *= kept;
+        if (entry->weight < negligible)
+            *entry = (struct pf_node_count){0};
     }
-    area->fresh = 0;
+    area->new_samples = 0;
     return false;
 }
 
 void pf_area_forget(struct pf_area *area)
 {
-    memset(area->tallies, 0, area->cell_count * (size_t)area->nodes * sizeof *area->tallies);
+    memset(area->counts, 0, area->cell_count * (size_t)area->nodes * sizeof *area->counts);
     for (struct pf_cell *cell = area->cells; cell < area->cells + area->cell_count; cell++)
         *cell = (struct pf_cell){
-            .owner = PF_UNSEEN, .node = PF_NO_NODE, .travels = cell->travels, .claimed = cell->claimed};
-    area->fresh = area->judged = area->surprises = 0;
-    area->dissent = 0;
+            .owner = PF_UNSEEN, .node = PF_NO_NODE, .history = cell->history, .has_policy = cell->has_policy};
+    area->new_samples = area->owned_samples = area->remote_samples = 0;
+    area->remote_share = 0;
 }
 
-static void forward_cell(struct pf_node_tally *tallies, int nodes, const struct pf_homes *homes)
+static void follow_in_cell(struct pf_node_count *counts, int nodes,
+                           const struct pf_thread_nodes *thread_nodes)
 {
-    struct pf_node_tally after[PF_MAX_NODES] = {0};
+    struct pf_node_count after[PF_MAX_NODES] = {0};
     for (int node = 0; node < nodes; node++) {
-        const struct pf_node_tally *tally = &tallies[node];
-        int home = tally->weight > 0 ? pf_homes_node(homes, (int)tally->tid) : PF_NO_NODE;
-        struct pf_node_tally *sum = &after[home == PF_NO_NODE ? node : home];
-        float weight = sum->weight + tally->weight;
-        if (tally->weight > sum->weight)
-            *sum = *tally;
+        const struct pf_node_count *entry = &counts[node];
+        int home = entry->weight > 0 ? pf_thread_nodes_find(thread_nodes, (int)entry->tid) : PF_NO_NODE;
+        struct pf_node_count *sum = &after[home == PF_NO_NODE ? node : home];
+        float weight = sum->weight + entry->weight;
+        if (entry->weight > sum->weight)
+            *sum = *entry;
         sum->weight = weight;
     }
-    memcpy(tallies, after, (size_t)nodes * sizeof *tallies);
+    memcpy(counts, after, (size_t)nodes * sizeof *counts);
 }
 
-void pf_area_forward(struct pf_area *area, const struct pf_homes *homes)
+void pf_area_follow_threads(struct pf_area *area, const struct pf_thread_nodes *thread_nodes)
 {
     for (size_t index = 0; index < area->cell_count; index++)
-        forward_cell(tallies_of(area, index), area->nodes, homes);
-    area->judged = area->surprises = 0;
+        follow_in_cell(counts_of(area, index), area->nodes, thread_nodes);
+    area->owned_samples = area->remote_samples = 0;
 }

@@ -2,29 +2,36 @@
  * smaller ones. Nothing here looks at the memory itself. */
 #pragma once
 
-#include "numa/homes.h"
+#include "numa/thread_nodes.h"
 #include "pages/candidates.h"
 
 /* Owners, besides a node. */
 enum { PF_UNSEEN = -1, PF_SHARED = -2 };
 
 /* Why a cell is not where it belongs. */
-enum pf_hold { PF_HOLD_NONE, PF_HOLD_BOUNCES, PF_HOLD_POLICY, PF_HOLD_ROOM, PF_HOLD_KERNEL, PF_HOLD_COUNT };
+enum pf_held_by {
+    PF_HELD_NONE,
+    PF_HELD_BOUNCES,
+    PF_HELD_POLICY,
+    PF_HELD_ROOM,
+    PF_HELD_KERNEL,
+    PF_HELD_COUNT
+};
 
 struct pf_cell {
     uint32_t run_start; /* pf_infer's own */
     int16_t owner;      /* as last inferred */
     int16_t node;       /* where the kernel last showed a page of it, or PF_NO_NODE */
-    struct pf_travels travels;
-    uint8_t hold;
-    uint8_t refusals;
-    bool doubted; /* its own samples, or those next to it, disagree with its owner */
-    bool due;     /* for a look in this round */
-    bool claimed; /* the program has given it a memory policy */
+    struct pf_move_history history;
+    uint8_t held_by;
+    uint8_t failures;
+    bool uncertain;  /* its own samples, or those next to it, disagree with its owner */
+    bool due;        /* for a look in this round */
+    bool has_policy; /* the program has given it a memory policy */
 };
 
 /* One node's references to one cell. */
-struct pf_node_tally {
+struct pf_node_count {
     float weight;
     unsigned tid : 24; /* the thread that made most of them, if one did */
     unsigned votes : 8;
@@ -40,10 +47,10 @@ struct pf_area {
     size_t cell_size, cell_count;
     int nodes;
     struct pf_cell *cells;
-    struct pf_node_tally *tallies; /* `nodes` for each cell */
-    float dissent;                 /* the share of references to owned cells that come from other nodes */
+    struct pf_node_count *counts; /* `nodes` for each cell */
+    float remote_share;           /* the share of references to owned cells that come from other nodes */
     /* Samples since the last round: all, those of owned cells, and of these, those from other nodes. */
-    size_t fresh, judged, surprises;
+    size_t new_samples, owned_samples, remote_samples;
 };
 
 /* Returns false if there is no memory for its tables. */
@@ -74,4 +81,4 @@ bool pf_area_age(struct pf_area *area);
 void pf_area_forget(struct pf_area *area);
 
 /* The predictive criterion: what a thread counted on its old node now counts for its new one. */
-void pf_area_forward(struct pf_area *area, const struct pf_homes *homes);
+void pf_area_follow_threads(struct pf_area *area, const struct pf_thread_nodes *thread_nodes);

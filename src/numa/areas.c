@@ -1,6 +1,6 @@
 #include "numa/areas.h"
 
-#include "numa/watches.h"
+#include "numa/hot_ranges.h"
 #include "os/vm.h"
 #include "pages/registry.h"
 
@@ -52,20 +52,20 @@ static struct pf_extent extent_of(const struct pf_range *range)
     return (struct pf_extent){(uintptr_t)range->start, (uintptr_t)pf_range_end(range), range->backing};
 }
 
-static void append_watch(struct pf_extent watch, void *list)
+static void append_hot_range(struct pf_extent range, void *list)
 {
-    PF_EACH_PART (part, watch.start, (void *)watch.end) {
-        append(list, (struct pf_extent){watch.start, (uintptr_t)part.start, watch.backing});
+    PF_EACH_PART (part, range.start, (void *)range.end) {
+        append(list, (struct pf_extent){range.start, (uintptr_t)part.start, range.backing});
         append(list, extent_of(&part));
-        watch.start = (uintptr_t)pf_range_end(&part);
+        range.start = (uintptr_t)pf_range_end(&part);
     }
-    append(list, watch);
+    append(list, range);
 }
 
 static void list_extents(struct pf_areas *list)
 {
-    if (pf_watches_in_use()) {
-        pf_watches_each(append_watch, list);
+    if (pf_hot_ranges_in_use()) {
+        pf_hot_ranges_each(append_hot_range, list);
         return;
     }
     PF_EACH_RANGE (range) {

@@ -3,17 +3,17 @@
 #pragma once
 
 #include "numa/area.h"
-#include "numa/rest.h"
+#include "numa/sleep.h"
 
 struct pf_engine_figures {
-    bool asleep, shields; /* the hot areas from the kernel's balancer */
+    bool asleep, balancer_excluded; /* the hot areas from the kernel's balancer */
     uint64_t rounds, sleeps, thread_moves;
     uint64_t pages_moved, bytes_moved;
     unsigned most_moves;
     uint64_t busy_ns;
-    struct pf_share before; /* up to the first move */
-    struct pf_share after;  /* as last measured since the last */
-    uint64_t held_bytes[PF_HOLD_COUNT];
+    struct pf_locality before; /* up to the first move */
+    struct pf_locality after;  /* as last measured since the last */
+    uint64_t held_bytes[PF_HELD_COUNT];
     const char *trouble; /* why samples are missing, or NULL */
 };
 

@@ -7,12 +7,12 @@
 
 #include "numa/area.h"
 
-/* Sets each cell's `owner` and `doubted`. A cell whose owner has changed with a thread's move may move again,
- * whatever its bounces. */
+/* Sets each cell's `owner` and `uncertain`. A cell whose owner has changed with a thread's move may move
+ * again, whatever its bounces. */
 void pf_infer(struct pf_area *area);
 
 /* Pools the samples of one run at a time. All zeroes to begin with, and after pf_infer. */
-struct pf_pool_of_run {
+struct pf_run_counts {
     const struct pf_area *area;
     size_t start, end;
     float counts[PF_MAX_NODES];
@@ -20,4 +20,4 @@ struct pf_pool_of_run {
 
 /* Stores the counts that a cell is judged by: its own if it has many or no owner, and otherwise its run's.
  * Returns false if there are none. */
-bool pf_infer_evidence(const struct pf_area *area, size_t index, struct pf_pool_of_run *pool, float *counts);
+bool pf_infer_evidence(const struct pf_area *area, size_t index, struct pf_run_counts *run, float *counts);

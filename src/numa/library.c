@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-struct pf_libnuma pf_libnuma;
+static struct pf_libnuma libnuma;
 static const char *obstacle;
 
 static void load(void)
@@ -13,9 +13,9 @@ static void load(void)
     int mode;
     if (!PF_HAVE_LIBNUMA)
         obstacle = "this pagefit was built without libnuma";
-    else if (pf_library_load(files, names, &pf_libnuma) != 0)
+    else if (pf_library_load(files, names, &libnuma) != 0)
         obstacle = "libnuma is not installed. To fix it: sudo apt-get install libnuma1";
-    else if (pf_libnuma.numa_available() < 0 || pf_libnuma.get_mempolicy(&mode, NULL, 0, NULL, 0) != 0)
+    else if (libnuma.numa_available() < 0 || libnuma.get_mempolicy(&mode, NULL, 0, NULL, 0) != 0)
         obstacle = "the kernel refuses NUMA calls. A container needs --cap-add SYS_NICE for them";
 }
 
@@ -28,15 +28,20 @@ const char *pf_libnuma_load(void)
     return obstacle;
 }
 
+const struct pf_libnuma *pf_libnuma(void)
+{
+    return &libnuma;
+}
+
 bool pf_libnuma_loads(void)
 {
     pf_libnuma_load();
-    return pf_libnuma.move_pages;
+    return libnuma.move_pages;
 }
 
 int pf_libnuma_locate(size_t count, void **pages, int *nodes)
 {
-    int error = count && pf_libnuma.move_pages(0, count, pages, NULL, nodes, 0) != 0 ? -errno : 0;
+    int error = count && libnuma.move_pages(0, count, pages, NULL, nodes, 0) != 0 ? -errno : 0;
     for (size_t i = 0; error && i < count; i++)
         nodes[i] = error;
     return error;

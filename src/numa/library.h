@@ -19,9 +19,12 @@ long move_pages(int pid, unsigned long count, void **pages, const int *nodes, in
 
 #define PF_LIBNUMA_SYMBOLS(X) X(numa_available) X(numa_distance) X(mbind) X(get_mempolicy) X(move_pages)
 
-extern struct pf_libnuma {
+struct pf_libnuma {
     PF_LIBNUMA_SYMBOLS(PF_LIBRARY_POINTER)
-} pf_libnuma;
+};
+
+/* The functions, which are NULL until pf_libnuma_load has found them. */
+const struct pf_libnuma *pf_libnuma(void);
 
 /* Returns NULL, or why it cannot be used. It allocates. */
 const char *pf_libnuma_load(void);

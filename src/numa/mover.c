@@ -52,7 +52,7 @@ uint64_t pf_mover_probe(const struct pf_nodes *nodes, struct pf_extent extent, b
 /* One address stands for each large page, unless the cell shows that it is made of base pages. */
 static size_t step_for(const struct batch *batch, const struct pf_move *move)
 {
-    if (move->extent.backing.source != PF_SOURCE_THP || move->piecemeal)
+    if (move->extent.backing.source != PF_SOURCE_THP || move->by_base_pages)
         return least_page(move->extent);
     bool all_there;
     uint64_t found = pf_mover_probe(batch->nodes, move->extent, &all_there);
@@ -78,16 +78,16 @@ static void add(struct batch *batch, struct pf_move *move)
     batch->moves[batch->move_count++] = move;
 }
 
-static void divert(const struct pf_nodes *nodes, struct pf_move *move)
+static void try_next_node(const struct pf_nodes *nodes, struct pf_move *move)
 {
     move->full |= (uint64_t)1 << move->to;
-    move->hold = PF_HOLD_ROOM;
+    move->held_by = PF_HELD_ROOM;
     int next = pf_policy_fall_back(&nodes->distances, move->full, move->wanted, move->from);
     move->done = next == PF_NO_NODE;
     move->to = move->done ? move->to : next;
 }
 
-static void settle(const struct batch *batch, struct pf_move *move, bool node_is_full)
+static void record_result(const struct batch *batch, struct pf_move *move, bool node_is_full)
 {
     size_t arrived = 0, stayed = 0;
     for (const int *status = batch->status + move->first; status < batch->status + move->first + move->count;
@@ -101,18 +101,18 @@ static void settle(const struct batch *batch, struct pf_move *move, bool node_is
     move->pages += arrived;
     move->bytes += arrived * (rest_stayed ? least_page(move->extent) : move->step);
     if (rest_stayed) {
-        move->piecemeal = true;
+        move->by_base_pages = true;
     } else if (stayed && node_is_full) {
-        divert(batch->nodes, move);
+        try_next_node(batch->nodes, move);
     } else {
         move->done = true;
         move->arrived = !stayed;
-        move->hold = stayed ? PF_HOLD_KERNEL : move->hold;
+        move->held_by = stayed ? PF_HELD_KERNEL : move->held_by;
     }
 }
 
 /* Where the target has memory but no free huge page, the kernel splits a THP and moves the pieces. */
-static void rejoin(const struct pf_move *move)
+static void collapse_again(const struct pf_move *move)
 {
     size_t page = pf_page_sizes()->pmd;
     if (move->arrived && move->step == page && !is_hugetlb(move->extent))
@@ -127,16 +127,16 @@ static void send(struct batch *batch)
         batch->targets[i] = batch->nodes->numbers[batch->to];
     if (batch->page_count) {
         uint64_t splits = pf_os_vmstat("thp_migration_split");
-        node_is_full = pf_libnuma.move_pages(0, batch->page_count, batch->pages, batch->targets,
-                                             batch->status, MPOL_MF_MOVE) < 0 &&
+        node_is_full = pf_libnuma()->move_pages(0, batch->page_count, batch->pages, batch->targets,
+                                                batch->status, MPOL_MF_MOVE) < 0 &&
                        (errno == ENOMEM || errno == EACCES || errno == ENODEV);
         has_split = pf_os_vmstat("thp_migration_split") != splits;
         pf_libnuma_locate(batch->page_count, batch->pages, batch->status);
     }
     for (size_t i = 0; i < batch->move_count; i++) {
-        settle(batch, batch->moves[i], node_is_full);
+        record_result(batch, batch->moves[i], node_is_full);
         if (has_split)
-            rejoin(batch->moves[i]);
+            collapse_again(batch->moves[i]);
     }
     batch->move_count = batch->page_count = 0;
 }
@@ -154,7 +154,7 @@ static bool send_all(struct batch *batch, struct pf_move *moves, size_t count)
         any = true;
         size_t size = move->extent.end - move->extent.start, needed = is_hugetlb(move->extent) ? 0 : size;
         if (needed > room) {
-            divert(batch->nodes, move);
+            try_next_node(batch->nodes, move);
             continue;
         }
         room -= needed;

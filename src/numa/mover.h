@@ -11,11 +11,11 @@ struct pf_move {
 
     /* The outcome. A large page counts as one. */
     size_t pages, bytes;
-    enum pf_hold hold; /* PF_HOLD_ROOM even if it went to a nearer node */
-    bool arrived;      /* all of it is on `to` */
+    enum pf_held_by held_by; /* PF_HELD_ROOM even if it went to a nearer node */
+    bool arrived;            /* all of it is on `to` */
 
     /* The mover's own. All zeroes to begin with. */
-    bool done, piecemeal;
+    bool done, by_base_pages;
     int wanted;
     uint64_t full;
     size_t step, first, count;

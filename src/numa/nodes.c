@@ -24,7 +24,7 @@ const char *pf_nodes_read(struct pf_nodes *out)
     for (int user = 0; user < distances->count; user++)
         for (int memory = 0; memory < distances->count; memory++)
             distances->from[user][memory] =
-                (uint8_t)pf_libnuma.numa_distance(out->numbers[user], out->numbers[memory]);
+                (uint8_t)pf_libnuma()->numa_distance(out->numbers[user], out->numbers[memory]);
     pf_nodes_refresh(out);
     return NULL;
 }

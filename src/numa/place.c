@@ -1,8 +1,8 @@
 #include "numa/place.h"
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "numa/library.h"
-#include "numa/scramble.h"
 #include "os/mempolicy.h"
 #include "os/process.h"
 #include "os/vm.h"
@@ -18,7 +18,7 @@ static uint64_t seed;
 static void apply(char *start, size_t size, int mode, const struct pf_cpuset *nodes, unsigned flags)
 {
     enum { MASK_BITS = 1024 };
-    if (pf_libnuma.mbind(start, size, mode | PF_POLICY_MARK, nodes->words, MASK_BITS + 1, flags) != 0)
+    if (pf_libnuma()->mbind(start, size, mode | PF_POLICY_MARK, nodes->words, MASK_BITS + 1, flags) != 0)
         pf_note(PF_NOTE_FALLBACK, "place", "the kernel refused --place %s (error %d), so first touch decides",
                 pf_place_word(chosen).text, errno);
 }
@@ -32,7 +32,7 @@ static void prefer(char *start, size_t size, unsigned node, unsigned flags)
 
 static unsigned node_of_stripe(uint64_t stripe)
 {
-    uint64_t turn = chosen.kind == PF_PLACE_RANDOM ? pf_scramble(stripe ^ seed) : stripe;
+    uint64_t turn = chosen.kind == PF_PLACE_RANDOM ? pf_hash64(stripe ^ seed) : stripe;
     int node = pf_cpuset_next(&usable, -1);
     for (turn %= pf_cpuset_count(&usable); turn; turn--)
         node = pf_cpuset_next(&usable, node);
@@ -87,7 +87,8 @@ static void place_existing(enum pf_region region)
     PF_EACH_RANGE (range) {
         int mode = -1;
         if (range.region == region &&
-            pf_libnuma.get_mempolicy(&mode, NULL, 0, range.start, MPOL_F_ADDR) == 0 && mode == MPOL_DEFAULT)
+            pf_libnuma()->get_mempolicy(&mode, NULL, 0, range.start, MPOL_F_ADDR) == 0 &&
+            mode == MPOL_DEFAULT)
             place_range(&range, MPOL_MF_MOVE);
     }
 }
@@ -104,7 +105,7 @@ void pf_place_start(struct pf_node_choice place)
         return;
     }
     chosen = place;
-    seed = pf_scramble(pf_os_now_ms() << 22 ^ (uint64_t)getpid());
+    seed = pf_hash64(pf_os_now_ms() << 22 ^ (uint64_t)getpid());
     pf_placer_set(place_fresh);
     place_existing(PF_REGION_HEAP);
     place_existing(PF_REGION_BSS);

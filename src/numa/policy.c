@@ -45,7 +45,7 @@ static bool is_significant(const struct pf_costs *costs, const float *counts, in
     return sum > 0 && sum * sum >= deviations_squared * variance;
 }
 
-static int favourite(const struct pf_costs *costs, const float *counts, int home, float threshold)
+static int preferred_node(const struct pf_costs *costs, const float *counts, int home, float threshold)
 {
     float at_home = pf_policy_cost(costs, counts, home), least = at_home;
     int best = home;
@@ -61,27 +61,27 @@ static int favourite(const struct pf_costs *costs, const float *counts, int home
 
 int pf_policy_compete(const struct pf_costs *costs, const float *counts, int home, float threshold)
 {
-    int best = favourite(costs, counts, home, threshold);
+    int best = preferred_node(costs, counts, home, threshold);
     return is_significant(costs, counts, home, best) ? best : home;
 }
 
 struct pf_decision pf_policy_decide(const struct pf_costs *costs, const float *counts, int home,
-                                    struct pf_travels travels, const struct pf_migration_tuning *tuning)
+                                    struct pf_move_history history, const struct pf_migration_tuning *tuning)
 {
     float threshold = (float)tuning->threshold / 100;
-    int best = favourite(costs, counts, home, threshold);
+    int best = preferred_node(costs, counts, home, threshold);
     int wanted = is_significant(costs, counts, home, best) ? best : home, node = wanted;
     bool undecided = wanted != best;
-    if (node != home && node + 1 == travels.left)
+    if (node != home && node + 1 == history.left)
         node = pf_policy_compete(costs, counts, home, 2 * threshold);
-    bool pinned = node != home && travels.moves >= tuning->bounces;
+    bool pinned = node != home && history.moves >= tuning->bounces;
     return (struct pf_decision){pinned ? home : node, wanted, pinned, undecided};
 }
 
-void pf_travels_add(struct pf_travels *travels, int from)
+void pf_move_history_add(struct pf_move_history *history, int from)
 {
-    travels->moves += travels->moves < PF_MAX_BOUNCES;
-    travels->left = (uint8_t)(from + 1);
+    history->moves += history->moves < PF_MAX_BOUNCES;
+    history->left = (uint8_t)(from + 1);
 }
 
 int pf_policy_fall_back(const struct pf_distances *distances, uint64_t full, int wanted, int home)

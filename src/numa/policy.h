@@ -31,10 +31,10 @@ float pf_policy_cost(const struct pf_costs *costs, const float *counts, int node
 int pf_policy_compete(const struct pf_costs *costs, const float *counts, int home, float threshold);
 
 /* A page's moves. All zeroes for one that has not moved. */
-struct pf_travels {
+struct pf_move_history {
     uint8_t moves;
-    uint8_t left;     /* the node that it last came from, plus 1 */
-    uint32_t excused; /* the number of the last thread's move that it followed */
+    uint8_t left;           /* the node that it last came from, plus 1 */
+    uint32_t followed_move; /* the number of the last thread's move that it followed */
 };
 
 struct pf_decision {
@@ -46,9 +46,9 @@ struct pf_decision {
 
 /* The competitive criterion with ping-pong prevention. A move back needs twice the threshold. */
 struct pf_decision pf_policy_decide(const struct pf_costs *costs, const float *counts, int home,
-                                    struct pf_travels travels, const struct pf_migration_tuning *tuning);
+                                    struct pf_move_history history, const struct pf_migration_tuning *tuning);
 
-void pf_travels_add(struct pf_travels *travels, int from);
+void pf_move_history_add(struct pf_move_history *history, int from);
 
 /* The node nearest to `wanted` that is allowed, not `full`, and nearer to it than `home` is; or PF_NO_NODE.
  */

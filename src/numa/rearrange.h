@@ -1,10 +1,10 @@
 /* One pass over the cells: asks the policy about each, and has the mover carry out what it says. */
 #pragma once
 
-#include "numa/claims.h"
 #include "numa/mover.h"
 #include "numa/scan.h"
 #include "numa/traffic.h"
+#include "numa/vma_policies.h"
 
 struct pf_rearranged {
     size_t visits, pages, bytes;
@@ -22,5 +22,5 @@ struct pf_rearranger {
 };
 
 /* The areas' owners must be inferred. */
-struct pf_rearranged pf_rearrange(struct pf_rearranger *rearranger, struct pf_scene *scene,
-                                  const struct pf_migration_tuning *tuning, enum pf_shield shield);
+struct pf_rearranged pf_rearrange(struct pf_rearranger *rearranger, struct pf_numa_state *state,
+                                  const struct pf_migration_tuning *tuning, enum pf_balancing balancing);

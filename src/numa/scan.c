@@ -1,6 +1,6 @@
 #include "numa/scan.h"
 
-#include "numa/scramble.h"
+#include "base/hash.h"
 
 /* The cells as a table of `stride` columns, read column by column. The first columns are a cell longer. */
 static size_t strided(size_t position, size_t count, size_t batch)
@@ -19,7 +19,7 @@ static size_t shuffled(size_t position, size_t count, uint64_t lap)
     uint64_t mask = ((uint64_t)1 << bits) - 1, value = position;
     do {
         for (uint64_t round = 0; round < 3; round++) {
-            uint64_t key = pf_scramble(lap * 3 + round);
+            uint64_t key = pf_hash64(lap * 3 + round);
             value = (value * (key | 1) + (key >> 32)) & mask;
             value ^= value >> (bits / 2 + 1);
         }

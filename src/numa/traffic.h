@@ -2,27 +2,27 @@
 #pragma once
 
 #include "numa/areas.h"
-#include "numa/inbox.h"
 #include "numa/nodes.h"
-#include "numa/rest.h"
+#include "numa/sleep.h"
+#include "sample/references.h"
 
 /* What the engine knows of the process. */
-struct pf_scene {
+struct pf_numa_state {
     struct pf_nodes nodes;
     struct pf_areas areas;
-    struct pf_homes homes;
+    struct pf_thread_nodes thread_nodes;
     float load[PF_MAX_NODES]; /* recent references, by the node of their page */
     int main_tid;
     bool has_team; /* other threads than the main one have been seen at work */
 };
 
 struct pf_traffic {
-    struct pf_share all;
-    struct pf_share settled; /* without threads that are away from home */
+    struct pf_locality all;
+    struct pf_locality on_own_node; /* without threads that are away from home */
 };
 
 /* Where the main thread works alone in a program with a team, it is reading input or writing output. That
  * must not draw the team's pages to it, so such a round counts for nothing. `awaits_team` takes a team for
  * granted. Unless `counting`, the cells' counts stay as they are. */
-struct pf_traffic pf_traffic_take(struct pf_scene *scene, const struct pf_reference *references, size_t count,
-                                  bool awaits_team, bool counting);
+struct pf_traffic pf_traffic_take(struct pf_numa_state *state, const struct pf_reference *references,
+                                  size_t count, bool awaits_team, bool counting);

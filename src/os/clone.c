@@ -110,7 +110,7 @@ void pf_clone_join(struct pf_clone *task)
         return;
     }
     for (unsigned turn = 0; syscall(SYS_tgkill, getpid(), task->last_tid, 0) == 0; turn++)
-        pf_os_give_way(turn);
+        pf_os_yield(turn);
     /* This takes the lock under which the kernel is dropping it from the list of threads. */
     sigpending(&(sigset_t){0});
 }

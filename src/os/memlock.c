@@ -27,6 +27,11 @@ void pf_os_set_future_locked(bool locked, bool on_fault)
     future_locked = locked;
 }
 
+void pf_memlock_after_fork_in_child(void)
+{
+    pf_os_set_future_locked(false, false);
+}
+
 bool pf_os_future_is_locked(void)
 {
     return future_locked;

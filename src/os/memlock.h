@@ -17,3 +17,6 @@ void pf_os_set_future_locked(bool locked, bool on_fault);
 bool pf_os_future_is_locked(void);
 /* Whether the kernel fills each new mapping with pages at once. */
 bool pf_os_future_is_populated(void);
+
+/* A child does not inherit MCL_FUTURE. */
+void pf_memlock_after_fork_in_child(void);

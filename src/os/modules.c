@@ -101,7 +101,7 @@ void pf_modules_before_unload(void)
     own_unloads++;
     unloading++;
     for (unsigned turn = 0; walking; turn++)
-        pf_os_give_way(turn);
+        pf_os_yield(turn);
 }
 
 void pf_modules_after_unload(void)
@@ -110,7 +110,7 @@ void pf_modules_after_unload(void)
     own_unloads--;
 }
 
-void pf_modules_after_fork(void)
+void pf_modules_after_fork_in_child(void)
 {
     lock_may_be_stuck = true;
     walking = 0;

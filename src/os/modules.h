@@ -40,7 +40,7 @@ void pf_modules_start(void);
 /* Around dlclose, which frees entries of the list. */
 void pf_modules_before_unload(void);
 void pf_modules_after_unload(void);
-void pf_modules_after_fork(void);
+void pf_modules_after_fork_in_child(void);
 
 enum pf_openmp_family { PF_OPENMP_NONE, PF_OPENMP_GNU, PF_OPENMP_LLVM };
 

@@ -142,7 +142,7 @@ bool pf_os_fence_threads(void)
     return done;
 }
 
-void pf_os_give_way(unsigned turn)
+void pf_os_yield(unsigned turn)
 {
     if (turn < 16)
         sched_yield();

@@ -36,7 +36,7 @@ bool pf_os_may_fence_threads(void);
 bool pf_os_fence_threads(void);
 
 /* One turn of a wait for another thread. A yield alone would never let a real-time thread's inferior run. */
-void pf_os_give_way(unsigned turn);
+void pf_os_yield(unsigned turn);
 
 /* The program has installed a seccomp filter, which may kill it for any call that it would not make itself.
  */

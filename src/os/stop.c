@@ -24,19 +24,19 @@
 #define STACK_SIZE (256 * PF_KIB)
 
 /* The kernel writes GONE when the helper ends. */
-enum phase { GONE, STARTING, NEEDS_LEAVE, READY, ENDING };
+enum phase { GONE, STARTING, NEEDS_PERMISSION, READY, ENDING };
 
 /* The helper runs on the caller's thread-local storage. So it calls no cancellation point, and the two take
  * turns. */
 static struct {
     atomic_int phase;
     int process, caller, helper;
-    bool has_leave; /* from Yama */
+    bool has_permission; /* from Yama */
     char *stack;
     void (*before)(bool), (*after)(void);
 } state;
 
-static void announce(enum phase phase)
+static void set_phase(enum phase phase)
 {
     int found = state.phase;
     if (found != GONE && atomic_compare_exchange_strong(&state.phase, &found, phase))
@@ -68,7 +68,7 @@ static bool is_traced(int tid)
 }
 
 /* The letter that ps shows. */
-static char condition_of(int tid)
+static char task_state(int tid)
 {
     char text[128];
     pf_os_read(text, sizeof text, "/proc/%d/task/%d/stat", state.process, tid);
@@ -78,13 +78,13 @@ static char condition_of(int tid)
 
 static bool has_ended(int tid)
 {
-    char condition = condition_of(tid);
-    return condition == 'Z' || condition == 'X' || !is_thread(tid);
+    char letter = task_state(tid);
+    return letter == 'Z' || letter == 'X' || !is_thread(tid);
 }
 
 /* Yama may let a child trace its parent only on request. The request displaces any that the program has made,
  * so it is made only where it can help. */
-static bool leave_would_help(int tid)
+static bool permission_would_help(int tid)
 {
     char path[40], tracer[16];
     uint64_t scope = 0;
@@ -97,17 +97,17 @@ static bool leave_would_help(int tid)
 static bool interrupt(int tid)
 {
     bool seized = trace(PTRACE_SEIZE, tid, PTRACE_O_TRACESYSGOOD);
-    if (!seized && !state.has_leave && state.phase == STARTING && leave_would_help(tid)) {
-        state.has_leave = true;
-        announce(NEEDS_LEAVE);
-        wait_while(NEEDS_LEAVE);
+    if (!seized && !state.has_permission && state.phase == STARTING && permission_would_help(tid)) {
+        state.has_permission = true;
+        set_phase(NEEDS_PERMISSION);
+        wait_while(NEEDS_PERMISSION);
         seized = trace(PTRACE_SEIZE, tid, PTRACE_O_TRACESYSGOOD);
     }
     return seized && trace(PTRACE_INTERRUPT, tid, 0);
 }
 
 struct round {
-    uint64_t patient_until_ms;
+    uint64_t deadline_ms;
     bool changed, refused;
 };
 
@@ -137,7 +137,7 @@ static bool wait_for_listed(const char *name, void *context)
         return true;
     struct timespec pause = {.tv_nsec = 20000};
     while (!pf_tracee_call(tid, &(struct pf_call){0}) && !has_ended(tid)) {
-        if (pf_os_now_ms() > round->patient_until_ms && condition_of(tid) == 'D') {
+        if (pf_os_now_ms() > round->deadline_ms && task_state(tid) == 'D') {
             round->refused |= !state.before;
             break;
         }
@@ -151,10 +151,10 @@ static bool wait_for_listed(const char *name, void *context)
 /* Until a thread has stopped, it may start another. */
 static bool stop_all(void)
 {
-    enum { PATIENCE_MS = 200 };
+    enum { TIMEOUT_MS = 200 };
     char folder[40];
     pf_format(folder, sizeof folder, "/proc/%d/task", state.process);
-    struct round round = {.patient_until_ms = pf_os_now_ms() + PATIENCE_MS};
+    struct round round = {.deadline_ms = pf_os_now_ms() + TIMEOUT_MS};
     do {
         round.changed = false;
         if (pf_os_each_entry(folder, interrupt_listed, &round) != 0 ||
@@ -189,7 +189,7 @@ static void follow_fork(void)
     int status = 0;
     if (!PF_TRACEE_CALLS_KNOWN || !interrupt(state.caller) || !wait_for_caller(&status))
         return;
-    announce(READY);
+    set_phase(READY);
     bool begun = false;
     while (next_call(&status, &call)) {
         bool forks = call.number == SYS_clone && !(call.arguments[0] & CLONE_VM);
@@ -219,7 +219,7 @@ static int help(void *unused)
     if (state.before) {
         follow_fork();
     } else if (stop_all()) {
-        announce(READY);
+        set_phase(READY);
         wait_while(READY);
     }
     return 0;
@@ -258,16 +258,16 @@ static bool begin(void (*before)(bool), void (*after)(void))
 {
     state.process = getpid();
     state.caller = (int)syscall(SYS_gettid);
-    state.has_leave = false;
+    state.has_permission = false;
     state.before = before;
     state.after = after;
     state.helper = 0;
     if (pf_clone_is_forbidden() || !has_one_pid_namespace() || !(state.stack = pf_vm_map_table(STACK_SIZE)))
         return false;
     if (start_helper()) {
-        while (wait_while(STARTING) == NEEDS_LEAVE) {
+        while (wait_while(STARTING) == NEEDS_PERMISSION) {
             prctl(PR_SET_PTRACER, state.helper, 0, 0, 0);
-            announce(STARTING);
+            set_phase(STARTING);
         }
         if (state.phase == READY)
             return true;
@@ -289,7 +289,7 @@ bool pf_stop_others_at_fork(void (*before)(bool all_stopped), void (*after)(void
 void pf_stop_end(void)
 {
     if (state.helper > 0 && getpid() == state.process) {
-        announce(ENDING);
+        set_phase(ENDING);
         while (syscall(SYS_wait4, state.helper, NULL, __WALL, NULL) < 0 && errno == EINTR)
             continue;
     }

@@ -11,7 +11,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { PROGRAMS_END, OUR_END, PATIENCE_S = 20 };
+enum { PROGRAMS_END, OUR_END, TIMEOUT_S = 20 };
 
 struct run {
     char *const *argv, *const *envp;
@@ -26,7 +26,7 @@ static int execute(void *argument)
     return (int)syscall(SYS_execve, run->argv[0], run->argv, run->envp);
 }
 
-static long converse(struct pf_exchange exchange)
+static long exchange_data(struct pf_exchange exchange)
 {
     /* Ctrl-Z interrupts a socket that has a timeout, whatever signals are blocked. */
     long done = 0;
@@ -57,10 +57,10 @@ static int supervise(void *argument)
     if (pid < 0)
         return 0;
     pf_os_close(PROGRAMS_END);
-    struct timeval patience = {.tv_sec = PATIENCE_S};
-    setsockopt(OUR_END, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    setsockopt(OUR_END, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    run->result = converse(run->exchange);
+    struct timeval timeout = {.tv_sec = TIMEOUT_S};
+    setsockopt(OUR_END, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    setsockopt(OUR_END, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    run->result = exchange_data(run->exchange);
     if (run->result == -EAGAIN)
         kill(pid, SIGKILL);
     pf_os_close(OUR_END);

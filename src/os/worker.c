@@ -19,7 +19,7 @@
 #define SECOND (1000 * PF_MS)
 
 enum form { ABSENT, THREAD, PROCESS };
-enum { CALL_FREE, CALL_CLAIMED, CALL_POSTED, CALL_RUNNING, CALL_DONE };
+enum { CALL_FREE, CALL_RESERVED, CALL_PENDING, CALL_RUNNING, CALL_DONE };
 
 static struct pf_task *_Atomic tasks;
 
@@ -61,7 +61,7 @@ static void wake(atomic_int *count)
 }
 
 /* Returns whether that is sooner than it was due. */
-static bool bring_forward(struct pf_task *task, uint64_t due_ns)
+static bool advance_deadline(struct pf_task *task, uint64_t due_ns)
 {
     uint_least64_t before = task->due_ns;
     while (!before || due_ns < before)
@@ -73,8 +73,8 @@ static bool bring_forward(struct pf_task *task, uint64_t due_ns)
 static void serve_calls(void)
 {
     for (struct call *call = worker.calls; call < worker.calls + PF_COUNT(worker.calls); call++) {
-        int posted = CALL_POSTED;
-        if (call->state == posted && atomic_compare_exchange_strong(&call->state, &posted, CALL_RUNNING)) {
+        int pending = CALL_PENDING;
+        if (call->state == pending && atomic_compare_exchange_strong(&call->state, &pending, CALL_RUNNING)) {
             call->function(call->argument);
             set_and_wake(&call->state, CALL_DONE);
         }
@@ -107,7 +107,7 @@ static void run_due_tasks(void)
         task->due_ns = 0;
         uint64_t delay = task->run();
         if (delay != PF_NEVER)
-            bring_forward(task, pf_os_now_ns() + delay);
+            advance_deadline(task, pf_os_now_ns() + delay);
     }
 }
 
@@ -175,43 +175,43 @@ static void stop(void)
 }
 
 /* A signal handler may fork or exit, and would wait for this lock. */
-struct hold {
+struct saved_state {
     int error;
     sigset_t mask;
 };
 
-static bool lock(struct hold *hold, bool wait)
+static bool lock(struct saved_state *saved_state, bool wait)
 {
     if (worker.process != getpid())
         return false;
     sigset_t all;
     sigfillset(&all);
-    hold->error = errno;
-    pthread_sigmask(SIG_BLOCK, &all, &hold->mask);
+    saved_state->error = errno;
+    pthread_sigmask(SIG_BLOCK, &all, &saved_state->mask);
     if (wait)
         pf_lock(&worker.lock);
     if (wait || pf_trylock(&worker.lock))
         return true;
-    pthread_sigmask(SIG_SETMASK, &hold->mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &saved_state->mask, NULL);
     return false;
 }
 
-static void unlock(const struct hold *hold)
+static void unlock(const struct saved_state *saved_state)
 {
     pf_unlock(&worker.lock);
-    pthread_sigmask(SIG_SETMASK, &hold->mask, NULL);
-    errno = hold->error;
+    pthread_sigmask(SIG_SETMASK, &saved_state->mask, NULL);
+    errno = saved_state->error;
 }
 
 /* Whoever holds the lock may be waiting for the worker, and that for the caller. The holder starts it again.
  */
-static bool provide(void)
+static bool ensure_started(void)
 {
-    struct hold hold;
-    if (worker.form == ABSENT && pf_os_now_ns() >= worker.retry_ns && lock(&hold, false)) {
-        bool is_hiding = worker.forked_ns && pf_os_now_ns() - worker.forked_ns < SECOND;
-        start(is_hiding && pf_os_live_threads() == 1 ? PROCESS : THREAD);
-        unlock(&hold);
+    struct saved_state saved_state;
+    if (worker.form == ABSENT && pf_os_now_ns() >= worker.retry_ns && lock(&saved_state, false)) {
+        bool forked_lately = worker.forked_ns && pf_os_now_ns() - worker.forked_ns < SECOND;
+        start(forked_lately && pf_os_live_threads() == 1 ? PROCESS : THREAD);
+        unlock(&saved_state);
     }
     return worker.form != ABSENT;
 }
@@ -220,7 +220,7 @@ void pf_worker_allow(void)
 {
     worker.process = getpid();
     if (next_due() != PF_NEVER)
-        provide();
+        ensure_started();
 }
 
 bool pf_worker_schedule(struct pf_task *task, uint64_t delay_ns)
@@ -231,43 +231,43 @@ bool pf_worker_schedule(struct pf_task *task, uint64_t delay_ns)
         while (!atomic_compare_exchange_weak(&tasks, &task->next, task))
             continue;
     }
-    if (bring_forward(task, pf_os_now_ns() + delay_ns) && worker.form != ABSENT && !is_worker)
+    if (advance_deadline(task, pf_os_now_ns() + delay_ns) && worker.form != ABSENT && !is_worker)
         wake(&worker.wakeups);
     errno = saved;
-    return is_worker || (worker.process && provide());
+    return is_worker || (worker.process && ensure_started());
 }
 
-static struct call *claim_call(void)
+static struct call *reserve_call(void)
 {
     for (;;) {
         int returns = worker.returns;
         for (struct call *call = worker.calls; call < worker.calls + PF_COUNT(worker.calls); call++)
-            if (atomic_compare_exchange_strong(&call->state, &(int){CALL_FREE}, CALL_CLAIMED))
+            if (atomic_compare_exchange_strong(&call->state, &(int){CALL_FREE}, CALL_RESERVED))
                 return call;
         wait_for(&worker.returns, returns, SECOND);
     }
 }
 
-bool pf_worker_call(void (*function)(void *), void *argument, bool haste)
+bool pf_worker_call(void (*function)(void *), void *argument, bool limit_wait)
 {
     if (is_worker) {
         function(argument);
         return true;
     }
-    if (worker.process != getpid() || !provide() || worker.form != THREAD)
+    if (worker.process != getpid() || !ensure_started() || worker.form != THREAD)
         return false;
     int saved = errno;
-    struct call *call = claim_call();
+    struct call *call = reserve_call();
     call->function = function;
     call->argument = argument;
-    call->state = CALL_POSTED;
+    call->state = CALL_PENDING;
     wake(&worker.wakeups);
 
-    uint64_t deadline = haste ? pf_os_now_ns() + SECOND : PF_NEVER;
+    uint64_t deadline = limit_wait ? pf_os_now_ns() + SECOND : PF_NEVER;
     int state;
     while ((state = call->state) != CALL_DONE) {
-        bool gives_up = state == CALL_POSTED && (!pf_worker_tid() || pf_os_now_ns() > deadline);
-        if (gives_up && atomic_compare_exchange_strong(&call->state, &state, CALL_CLAIMED))
+        bool gives_up = state == CALL_PENDING && (!pf_worker_tid() || pf_os_now_ns() > deadline);
+        if (gives_up && atomic_compare_exchange_strong(&call->state, &state, CALL_RESERVED))
             break;
         wait_for(&call->state, state, SECOND / 10);
     }
@@ -322,26 +322,26 @@ unsigned pf_program_threads(void)
 
 void pf_worker_suspend(void)
 {
-    struct hold hold;
-    if (!lock(&hold, true))
+    struct saved_state saved_state;
+    if (!lock(&saved_state, true))
         return;
     worker.suspensions++;
     stop();
-    unlock(&hold);
+    unlock(&saved_state);
 }
 
 static void release_as(enum form form)
 {
-    struct hold hold;
-    if (!lock(&hold, true))
+    struct saved_state saved_state;
+    if (!lock(&saved_state, true))
         return;
     worker.suspensions--;
     if (next_due() != PF_NEVER)
         start(form);
-    unlock(&hold);
+    unlock(&saved_state);
     /* Whoever scheduled a task just now found the lock taken. */
     if (next_due() != PF_NEVER)
-        provide();
+        ensure_started();
 }
 
 void pf_worker_release(void)
@@ -380,16 +380,18 @@ void pf_worker_before_fork(bool alone)
         worker.forked_ns = pf_os_now_ns();
 }
 
-/* Most children execute a program at once, so a child's worker starts only when a task is scheduled anew. */
-void pf_worker_after_fork(bool in_child)
+void pf_worker_after_fork_in_parent(void)
 {
-    if (in_child) {
-        worker = (__typeof__(worker)){.process = worker.process ? getpid() : 0,
-                                      .forked_ns = pf_os_now_ns(),
-                                      .clone.memory = worker.clone.memory};
-        for (struct pf_task *task = tasks; task; task = task->next)
-            task->due_ns = 0;
-    } else if (suspended_for_fork) {
+    if (suspended_for_fork)
         release_as(PROCESS);
-    }
+}
+
+/* Most children execute a program at once, so a child's worker starts only when a task is scheduled anew. */
+void pf_worker_after_fork_in_child(void)
+{
+    worker = (__typeof__(worker)){.process = worker.process ? getpid() : 0,
+                                  .forked_ns = pf_os_now_ns(),
+                                  .clone.memory = worker.clone.memory};
+    for (struct pf_task *task = tasks; task; task = task->next)
+        task->due_ns = 0;
 }

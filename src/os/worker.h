@@ -31,8 +31,8 @@ void pf_worker_allow(void);
 bool pf_worker_schedule(struct pf_task *task, uint64_t delay_ns);
 
 /* Runs `function` in the worker, between two tasks, and waits for it. Returns false, without the call, if
- * there is no worker thread, or if the caller is in `haste` and the worker stays busy. */
-bool pf_worker_call(void (*function)(void *), void *argument, bool haste);
+ * there is no worker thread, or if the caller is in `limit_wait` and the worker stays busy. */
+bool pf_worker_call(void (*function)(void *), void *argument, bool limit_wait);
 
 /* For a long task, with no lock held: runs such calls. Returns true if the task should return, and be due
  * again. */
@@ -63,4 +63,5 @@ bool pf_worker_end_process(bool by_force);
 
 /* Around fork. `alone` says that the program has one thread. */
 void pf_worker_before_fork(bool alone);
-void pf_worker_after_fork(bool in_child);
+void pf_worker_after_fork_in_parent(void);
+void pf_worker_after_fork_in_child(void);

@@ -27,7 +27,7 @@ static const char inherited[] = "the count was started in the parent of this pro
 static void after_fork(void)
 {
     forks++;
-    pf_counters_after_fork();
+    pf_counters_after_fork_in_child();
 }
 
 static void watch_forks(void)

@@ -1,7 +1,7 @@
 #include "runtime/api_migrate.h"
 
 #include "config/tuning.h"
-#include "numa/watches.h"
+#include "numa/hot_ranges.h"
 #include "runtime/binding_teams.h"
 #include "runtime/migration.h"
 #include "runtime/runtime.h"
@@ -36,13 +36,13 @@ int pf_api_migrate_start(const char *tuning)
 int pf_api_migrate_watch(const void *address, size_t size)
 {
     pf_runtime_config();
-    return !address ? -EINVAL : size ? pf_watches_add(address, size) : pf_watches_remove(address);
+    return !address ? -EINVAL : size ? pf_hot_ranges_add(address, size) : pf_hot_ranges_remove(address);
 }
 
-static int give_percent(struct pf_share share, uint64_t *value)
+static int give_percent(struct pf_locality share, uint64_t *value)
 {
     if (share.all)
-        *value = pf_share_percent(share);
+        *value = pf_locality_percent(share);
     return share.all ? 0 : -ENODATA;
 }
 

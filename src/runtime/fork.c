@@ -17,7 +17,7 @@
 #include "runtime/migration.h"
 #include "runtime/runtime.h"
 #include "runtime/streams.h"
-#include "sample/profiler.h"
+#include "sample/fork.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
@@ -103,7 +103,7 @@ static void in_parent(void)
     pf_registry_unlock();
     pf_heap_after_fork();
     _IO_list_unlock();
-    pf_worker_after_fork(false);
+    pf_worker_after_fork_in_parent();
     pf_promotion_resume();
     leave();
     errno = saved;
@@ -112,9 +112,9 @@ static void in_parent(void)
 static void in_child(void)
 {
     int saved = errno;
-    pf_worker_after_fork(true);
-    pf_modules_after_fork();
-    pf_os_set_future_locked(false, false);
+    pf_worker_after_fork_in_child();
+    pf_modules_after_fork_in_child();
+    pf_memlock_after_fork_in_child();
     pf_fork_copy_child();
     pf_promotion_after_fork();
     pf_registry_unlock();
@@ -124,13 +124,12 @@ static void in_child(void)
     is_child = true;
     pf_runtime_after_fork();
     pf_usage_after_fork();
-    pf_sampler_after_fork();
-    pf_profiler_after_fork();
+    pf_sample_after_fork_in_child();
     pf_census_after_fork();
     pf_migration_after_fork();
     pf_streams_after_fork();
     pf_job_after_fork();
-    pf_counters_after_fork();
+    pf_counters_after_fork_in_child();
     pf_binding_after_fork();
     pf_promotion_resume();
     leave();

@@ -57,15 +57,15 @@ static void add_thread(const struct pf_thread_counts *thread, void *context)
                                       .tid = thread->tid,
                                       .threads = thread->threads,
                                       .ended = thread->ended,
-                                      .cpu_us = thread->tally.cpu_ns / 1000};
+                                      .cpu_us = thread->values.cpu_ns / 1000};
     for (size_t event = 0; event < PF_EVENT_COUNT + report->counters.extra_count; event++) {
         const struct pf_report_counter *total = &report->counters.of[event];
         bool from_kernel = strcmp(total->event, PF_KERNEL_FAULTS) == 0;
         if (!total->available ||
-            (from_kernel ? thread->tally.faults < 0 : thread->tally.of[event].error != 0))
+            (from_kernel ? thread->values.faults < 0 : thread->values.of[event].error != 0))
             continue;
         tally->known |= 1U << event;
-        tally->values[event] = from_kernel ? (uint64_t)thread->tally.faults : thread->tally.of[event].value;
+        tally->values[event] = from_kernel ? (uint64_t)thread->values.faults : thread->values.of[event].value;
     }
     if (!thread->threads && (report->counters.dtlb_misses.available ||
                              strcmp(report->counters.page_faults.event, PF_KERNEL_FAULTS) != 0))

@@ -7,12 +7,12 @@
 
 #include <string.h>
 
-_Static_assert((int)PF_CENSUS_NODES == PF_REPORT_MAX_NODES && PF_HOLD_COUNT - 1 == PF_REPORT_HOLDS,
+_Static_assert((int)PF_CENSUS_NODES == PF_REPORT_MAX_NODES && PF_HELD_COUNT - 1 == PF_REPORT_HOLDS,
                "a report holds all of both");
 
-static struct pf_report_local_share local_share(struct pf_share share)
+static struct pf_report_local_share local_share(struct pf_locality share)
 {
-    return (struct pf_report_local_share){share.all, share.all ? pf_share_percent(share) : 0};
+    return (struct pf_report_local_share){share.all, share.all ? pf_locality_percent(share) : 0};
 }
 
 static const char *reason_for(const struct pf_migration_status *status)
@@ -47,7 +47,7 @@ static void gather_migration(struct pf_report_migration *out)
                                         .iterative_rounds = status.iterations,
                                         .sleeps = figures->sleeps,
                                         .thread_moves = figures->thread_moves,
-                                        .balancer_excluded = figures->shields};
+                                        .balancer_excluded = figures->balancer_excluded};
     memcpy(out->held_bytes, figures->held_bytes + 1, sizeof out->held_bytes);
     bool asleep = status.state == PF_MIGRATION_RUNNING && figures->asleep;
     pf_format(out->state, sizeof out->state, "%s", asleep ? "asleep" : states[status.state]);

@@ -2,14 +2,13 @@
 
 #include "base/lock.h"
 #include "base/thread_state.h"
-#include "numa/cadence.h"
-#include "numa/inbox.h"
+#include "numa/iterations.h"
 #include "os/mempolicy.h"
 #include "os/modules.h"
 #include "os/process.h"
 #include "os/worker.h"
 #include "runtime/runtime.h"
-#include "sample/hold.h"
+#include "sample/block_signals.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -32,7 +31,7 @@ static struct {
     struct pf_migration_tuning tuning;
     bool is_tuned;
 
-    struct pf_cadence cadence; /* the leading thread's */
+    struct pf_iterations cadence; /* the leading thread's */
 
     /* What a region's start reads, with no lock. */
     _Atomic enum pf_trigger trigger;
@@ -47,12 +46,12 @@ static struct {
 struct pf_migration_tuning pf_migration_tuning(void)
 {
     struct pf_migration_tuning tuning = pf_runtime_config()->tuning;
-    uint64_t mask = pf_signals_hold();
+    uint64_t mask = pf_signals_block();
     pf_lock(&migration.brief);
     if (migration.is_tuned)
         tuning = migration.tuning;
     pf_unlock(&migration.brief);
-    pf_signals_release(mask);
+    pf_signals_restore(mask);
     return tuning;
 }
 
@@ -65,11 +64,11 @@ struct turn {
 
 static bool begin_turn(struct turn *turn, bool wait)
 {
-    turn->mask = pf_signals_hold();
+    turn->mask = pf_signals_block();
     if (wait) {
         pf_lock(&migration.working);
     } else if (!pf_trylock(&migration.working)) {
-        pf_signals_release(turn->mask);
+        pf_signals_restore(turn->mask);
         return false;
     }
     pf_thread_state_save(&turn->state);
@@ -85,7 +84,7 @@ static void end_turn(const struct turn *turn)
     migration.has_old_counts = migration.engine && pf_engine_has_old_counts(migration.engine);
     pf_unlock(&migration.working);
     pf_thread_state_restore(&turn->state);
-    pf_signals_release(turn->mask);
+    pf_signals_restore(turn->mask);
 }
 
 static void close_engine(const char *why)
@@ -187,7 +186,7 @@ static void provide_manager(void)
 
 void pf_migration_tune(const struct pf_migration_tuning *tuning)
 {
-    uint64_t mask = pf_signals_hold();
+    uint64_t mask = pf_signals_block();
     pf_lock(&migration.brief);
     migration.tuning = *tuning;
     migration.is_tuned = true;
@@ -196,7 +195,7 @@ void pf_migration_tune(const struct pf_migration_tuning *tuning)
     migration.executor = tuning->thread;
     migration.period_ms = tuning->period_ms;
     pf_unlock(&migration.brief);
-    pf_signals_release(mask);
+    pf_signals_restore(mask);
     provide_manager();
 }
 
@@ -273,7 +272,7 @@ void pf_migration_before_region(const void *code)
         return;
     uint64_t now = pf_os_now_ms();
     atomic_store_explicit(&migration.last_region_ms, now, memory_order_relaxed);
-    reach_boundary(now, pf_cadence_ends_iteration(&migration.cadence, code, now, gap_ms()));
+    reach_boundary(now, pf_iterations_round_is_due(&migration.cadence, code, now, gap_ms()));
 }
 
 void pf_migration_step(void)
@@ -321,5 +320,4 @@ void pf_migration_after_fork(void)
 {
     if (migration.was_asked || migration.is_tuned)
         memset(&migration, 0, sizeof migration);
-    pf_inbox_after_fork();
 }

@@ -209,7 +209,7 @@ bool pf_runtime_has_large_regions(void)
 /* Only a plain sum of events can be sampled. */
 static struct pf_miss_event miss_event(enum pf_event event)
 {
-    const struct pf_recipe *recipe = pf_counters_recipe(event);
+    const struct pf_derived_event *recipe = pf_counters_event(event);
     size_t count = 0;
     while (recipe && count < recipe->term_count && recipe->weights[count] == 1)
         count++;

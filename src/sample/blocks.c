@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-enum { FIRST_LEVEL = 12, FIRST_WITH_PAST = 15, LEVELS = 48, PAST = 1 << 14, DEEPEST_SEARCH = 256 };
+enum { FIRST_LEVEL = 12, FIRST_WITH_HISTORY = 15, LEVELS = 48, HISTORY = 1 << 14, DEEPEST_SEARCH = 256 };
 
 struct block {
     uint64_t start, size, time_ns;
@@ -23,8 +23,8 @@ struct slot {
     atomic_uint_least64_t words[4];
 };
 
-static struct slot *levels[LEVELS], *past;
-static atomic_uint past_count;
+static struct slot *levels[LEVELS], *history;
+static atomic_uint history_count;
 
 static size_t slots_at(unsigned level)
 {
@@ -33,14 +33,14 @@ static size_t slots_at(unsigned level)
 
 bool pf_blocks_setup(void)
 {
-    size_t count = PAST;
+    size_t count = HISTORY;
     for (unsigned level = FIRST_LEVEL; level < LEVELS; level++)
         count += slots_at(level);
-    if (past || !(past = pf_vm_map_table(count * sizeof *past)))
-        return past;
-    count = PAST;
+    if (history || !(history = pf_vm_map_table(count * sizeof *history)))
+        return history;
+    count = HISTORY;
     for (unsigned level = FIRST_LEVEL; level < LEVELS; count += slots_at(level++))
-        levels[level] = past + count;
+        levels[level] = history + count;
     return true;
 }
 
@@ -75,9 +75,9 @@ void pf_blocks_enter(uintptr_t start, size_t size, unsigned site, uint64_t time_
     if (level >= LEVELS)
         return;
     struct slot *slot = slot_at(level, start >> level);
-    if (level >= FIRST_WITH_PAST && load(slot).site) {
-        block.replaced = ++past_count;
-        store(&past[block.replaced % PAST], load(slot));
+    if (level >= FIRST_WITH_HISTORY && load(slot).site) {
+        block.replaced = ++history_count;
+        store(&history[block.replaced % HISTORY], load(slot));
     }
     store(slot, block);
 }
@@ -87,9 +87,9 @@ static struct block block_at(const struct slot *slot, uint64_t time_ns)
 {
     struct block block = load(slot);
     for (int depth = 0; depth < DEEPEST_SEARCH && block.time_ns > time_ns; depth++) {
-        if (!block.replaced || past_count - block.replaced >= PAST)
+        if (!block.replaced || history_count - block.replaced >= HISTORY)
             break;
-        block = load(&past[block.replaced % PAST]);
+        block = load(&history[block.replaced % HISTORY]);
     }
     return block;
 }
@@ -106,7 +106,7 @@ static bool is_better(const struct block *block, const struct block *best, uint6
 unsigned pf_blocks_site_at(uintptr_t address, uint64_t time_ns)
 {
     struct block best = {0};
-    for (unsigned level = FIRST_LEVEL; past && level < LEVELS; level++) {
+    for (unsigned level = FIRST_LEVEL; history && level < LEVELS; level++) {
         for (uintptr_t back = 0; back <= 2; back++) {
             struct block block = block_at(slot_at(level, (address >> level) - back), time_ns);
             if (address - block.start < block.size && is_better(&block, &best, time_ns))

@@ -9,9 +9,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { REACH = 512, LONGEST = 15, SMALLEST_PAGE = 4096, RUN_UP = 64, REMEMBERED = 1 << 15 };
+enum { REACH = 512, LONGEST = 15, SMALLEST_PAGE = 4096, RUN_UP = 64, CACHE_SIZE = 1 << 15 };
 
-struct memo {
+struct cached {
     uint64_t pc, bytes[2];
     struct pf_step step; /* of length 0 if there is no instruction */
 };
@@ -19,7 +19,7 @@ struct memo {
 struct pf_code {
     const struct pf_isa *isa;
     struct pf_decoder decoder;
-    struct memo *memos;
+    struct cached *cache;
     uint64_t origin, start, end; /* the address of copy[0], and the part that could be read */
     uint8_t copy[2 * REACH];
 };
@@ -55,13 +55,13 @@ struct pf_code *pf_code_open(const struct pf_isa *isa, const char **trouble)
     if ((*trouble = pf_decoder_open(isa, &decoder)))
         return NULL;
     struct pf_code *code = pf_vm_map_table(sizeof *code);
-    if (!code || !(code->memos = pf_vm_map_table(REMEMBERED * sizeof *code->memos))) {
+    if (!code || !(code->cache = pf_vm_map_table(CACHE_SIZE * sizeof *code->cache))) {
         *trouble = "there is no memory for decoded instructions";
         return NULL;
     }
     code->isa = isa;
     code->decoder = decoder;
-    pf_code_look_at(code, (uintptr_t)code->memos + REACH);
+    pf_code_look_at(code, (uintptr_t)code->cache + REACH);
     if (!code->end)
         *trouble = "the process may not call process_vm_readv, so its instructions cannot be read";
     return *trouble ? NULL : code;
@@ -80,12 +80,12 @@ static const struct pf_step *step_at(struct pf_code *code, uint64_t pc)
     size_t size = pf_min(code->end - pc, code->isa->fixed_length ? code->isa->fixed_length : LONGEST);
     memcpy(bytes, code->copy + (pc - code->origin), size);
     /* Neighbours share pages of the table. */
-    struct memo *memo = &code->memos[(pc / 4 + (pc % 4) * 8191 + (pc >> 17) * 4099) % REMEMBERED];
-    if (memo->pc != pc || memo->bytes[0] != bytes[0] || memo->bytes[1] != bytes[1]) {
-        *memo = (struct memo){.pc = pc, .bytes = {bytes[0], bytes[1]}};
-        pf_decoder_decode(&code->decoder, (const uint8_t *)bytes, size, pc, &memo->step);
+    struct cached *cached = &code->cache[(pc / 4 + (pc % 4) * 8191 + (pc >> 17) * 4099) % CACHE_SIZE];
+    if (cached->pc != pc || cached->bytes[0] != bytes[0] || cached->bytes[1] != bytes[1]) {
+        *cached = (struct cached){.pc = pc, .bytes = {bytes[0], bytes[1]}};
+        pf_decoder_decode(&code->decoder, (const uint8_t *)bytes, size, pc, &cached->step);
     }
-    return memo->step.length && memo->step.length <= size ? &memo->step : NULL;
+    return cached->step.length && cached->step.length <= size ? &cached->step : NULL;
 }
 
 bool pf_code_step(struct pf_code *code, uint64_t pc, struct pf_step *out)
@@ -119,5 +119,5 @@ size_t pf_code_steps_before(struct pf_code *code, uint64_t pc, struct pf_step *o
 
 void pf_code_forget(struct pf_code *code)
 {
-    pf_vm_advise(code->memos, REMEMBERED * sizeof *code->memos, MADV_DONTNEED);
+    pf_vm_advise(code->cache, CACHE_SIZE * sizeof *code->cache, MADV_DONTNEED);
 }

@@ -59,31 +59,31 @@ static bool may_change_mask(long call)
 
 /* A mask is the thread's own if it sleeps in another call, or has run since the last look without sleeping.
  */
-static enum pf_mask_finding look(int tid, int signal, struct pf_mask_sighting *last)
+static enum pf_mask_state look(int tid, int signal, struct pf_mask_observation *last)
 {
     char path[64];
     struct status status = {.mask = UINT64_MAX};
-    struct pf_mask_sighting earlier = *last;
+    struct pf_mask_observation earlier = *last;
     uint64_t began_ns = pf_thread_cpu_ns(tid);
     long call = current_call(tid);
     pf_format(path, sizeof path, "/proc/self/task/%d/status", tid);
     pf_os_each_line(path, read_status, &status);
-    *last = (struct pf_mask_sighting){0};
+    *last = (struct pf_mask_observation){0};
     if ((status.mask >> (signal - 1) & 1) || may_change_mask(call))
-        return PF_MASK_CLOSED;
-    *last = (struct pf_mask_sighting){pf_thread_cpu_ns(tid), status.sleeps};
+        return PF_MASK_BLOCKED;
+    *last = (struct pf_mask_observation){pf_thread_cpu_ns(tid), status.sleeps};
     bool sleeps = call >= 0 && last->cpu_ns == began_ns;
     bool runs = earlier.cpu_ns && began_ns > earlier.cpu_ns && status.sleeps == earlier.sleeps;
-    return sleeps || runs ? PF_MASK_OPEN : PF_MASK_UNSURE;
+    return sleeps || runs ? PF_MASK_UNBLOCKED : PF_MASK_UNSURE;
 }
 
-enum pf_mask_finding pf_mask_look(int tid, int signal, struct pf_mask_sighting *last)
+enum pf_mask_state pf_mask_observe(int tid, int signal, struct pf_mask_observation *last)
 {
     if (tid == syscall(SYS_gettid)) {
         uint64_t mask = 0;
         syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
-        return mask >> (signal - 1) & 1 ? PF_MASK_CLOSED : PF_MASK_OPEN;
+        return mask >> (signal - 1) & 1 ? PF_MASK_BLOCKED : PF_MASK_UNBLOCKED;
     }
-    enum pf_mask_finding finding = look(tid, signal, last);
-    return finding == PF_MASK_UNSURE ? look(tid, signal, last) : finding;
+    enum pf_mask_state found = look(tid, signal, last);
+    return found == PF_MASK_UNSURE ? look(tid, signal, last) : found;
 }

@@ -6,18 +6,18 @@
 #include <stdint.h>
 #include <time.h>
 
-enum pf_mask_finding {
-    PF_MASK_OPEN,
-    PF_MASK_CLOSED, /* or the thread sleeps in such a call */
-    PF_MASK_UNSURE  /* it looks open, but the thread may only just have woken */
+enum pf_mask_state {
+    PF_MASK_UNBLOCKED,
+    PF_MASK_BLOCKED, /* or the thread sleeps in such a call */
+    PF_MASK_UNSURE   /* it looks open, but the thread may only just have woken */
 };
 
 /* The last look that found the mask open. All zeroes is none. */
-struct pf_mask_sighting {
+struct pf_mask_observation {
     uint64_t cpu_ns, sleeps;
 };
 
-enum pf_mask_finding pf_mask_look(int tid, int signal, struct pf_mask_sighting *last);
+enum pf_mask_state pf_mask_observe(int tid, int signal, struct pf_mask_observation *last);
 
 clockid_t pf_thread_clock(int tid);
 

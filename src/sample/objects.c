@@ -30,10 +30,10 @@ static struct {
 /* Objects are only ever added, and only inside dl_iterate_phdr, which one thread runs at a time. */
 static atomic_uint count = 1, updates;
 
-static struct few {
+static struct object_list {
     atomic_uint count;
     unsigned objects[32];
-} runtimes, delicate;
+} runtimes, unwinder_and_loader;
 
 static bool has_stem(const char *path, const char *const *stems)
 {
@@ -44,11 +44,11 @@ static bool has_stem(const char *path, const char *const *stems)
     return false;
 }
 
-static void enlist(struct few *few, unsigned object)
+static void append(struct object_list *object_list, unsigned object)
 {
-    if (few->count < PF_COUNT(few->objects)) {
-        few->objects[few->count] = object;
-        few->count++;
+    if (object_list->count < PF_COUNT(object_list->objects)) {
+        object_list->objects[object_list->count] = object;
+        object_list->count++;
     }
 }
 
@@ -58,9 +58,9 @@ static void classify(unsigned object, const struct pf_module *module)
         "libc",     "libpthread", "libstdc++",   "libc++",   "libc++abi", "libgfortran", "libgomp", "libomp",
         "libiomp5", "libifcore",  "libifcoremt", "libflang", "libnuma",   "libpagefit",  NULL};
     if (has_stem(module->path, runtime_stems))
-        enlist(&runtimes, object);
+        append(&runtimes, object);
     else if (has_stem(module->path, (const char *const[]){"libgcc_s", "libunwind", "ld", "ld64", NULL}))
-        enlist(&delicate, object);
+        append(&unwinder_and_loader, object);
 }
 
 /* Under `ld.so PROGRAM`, the process's file is the dynamic linker. */
@@ -137,10 +137,10 @@ struct pf_place pf_place_of(uintptr_t address)
     return (struct pf_place){0};
 }
 
-static bool any_holds(const struct few *few, uintptr_t address)
+static bool any_holds(const struct object_list *object_list, uintptr_t address)
 {
-    for (unsigned i = 0, known = few->count; i < known; i++)
-        if (holds(few->objects[i], address))
+    for (unsigned i = 0, known = object_list->count; i < known; i++)
+        if (holds(object_list->objects[i], address))
             return true;
     return false;
 }
@@ -150,9 +150,9 @@ bool pf_code_is_runtime(uintptr_t address)
     return any_holds(&runtimes, address);
 }
 
-bool pf_code_is_delicate(uintptr_t address)
+bool pf_code_is_unwinder_or_loader(uintptr_t address)
 {
-    return any_holds(&delicate, address);
+    return any_holds(&unwinder_and_loader, address);
 }
 
 const char *pf_object_path(unsigned object)

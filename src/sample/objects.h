@@ -22,7 +22,7 @@ struct pf_place pf_place_of(uintptr_t address);
 bool pf_code_is_runtime(uintptr_t address);
 
 /* Whether it belongs to the unwinder or the dynamic linker, which may hold locks that unwinding needs. */
-bool pf_code_is_delicate(uintptr_t address);
+bool pf_code_is_unwinder_or_loader(uintptr_t address);
 
 const char *pf_object_path(unsigned object);
 

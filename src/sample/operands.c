@@ -131,7 +131,7 @@ static void list_addresses(const struct path *path, int stack_pointer, struct pf
 }
 
 /* The same access in the next turn of the loop, or NULL. */
-static const struct pf_value *next_turn(const struct path *path, size_t place)
+static const struct pf_value *next_iteration(const struct path *path, size_t place)
 {
     for (size_t i = place + 1; i < path->count; i++)
         if (path->steps[i].pc == path->steps[place].pc)
@@ -141,7 +141,7 @@ static const struct pf_value *next_turn(const struct path *path, size_t place)
 
 /* Where a turn is too long to follow, the loop has mostly been unrolled, and the next access by the same
  * registers is the next turn. */
-static const struct pf_value *next_alike(const struct path *path, size_t place)
+static const struct pf_value *next_unrolled(const struct path *path, size_t place)
 {
     const struct pf_sum *sum = &path->steps[place].accesses[0];
     for (size_t i = place + 1; i < path->count; i++) {
@@ -155,45 +155,45 @@ static const struct pf_value *next_alike(const struct path *path, size_t place)
 }
 
 /* An access that stays in one place, as on the stack or in a wait for a flag, keeps its page in the TLB. */
-enum suspicion { STAYS, STEPS, LEAPS };
+enum pattern { FIXED, SEQUENTIAL, SCATTERED };
 
-static enum suspicion suspicion_of(const struct path *path, size_t place, int stack_pointer)
+static enum pattern pattern_of(const struct path *path, size_t place, int stack_pointer)
 {
     const struct pf_step *step = &path->steps[place];
     if (!step->access_count)
-        return STAYS;
+        return FIXED;
     const struct pf_sum *sum = &step->accesses[0];
     if (sum->index == PF_NO_REGISTER && (sum->base < 0 || sum->base == stack_pointer))
-        return STAYS;
-    const struct pf_value *now = &path->addresses[place][0], *next = next_turn(path, place);
+        return FIXED;
+    const struct pf_value *now = &path->addresses[place][0], *next = next_iteration(path, place);
     if (now->certainty != PF_EXACT || (next && next->certainty != PF_EXACT))
-        return LEAPS;
-    if (!next && !(next = next_alike(path, place)))
-        return STEPS;
+        return SCATTERED;
+    if (!next && !(next = next_unrolled(path, place)))
+        return SEQUENTIAL;
     uint64_t stride = next->bits > now->bits ? next->bits - now->bits : now->bits - next->bits;
-    return stride > LONGEST_STRIDE_THAT_HITS ? LEAPS : stride ? STEPS : STAYS;
+    return stride > LONGEST_STRIDE_THAT_HITS ? SCATTERED : stride ? SEQUENTIAL : FIXED;
 }
 
 /* Of equal suspects it takes the nearest before the sample, and the sampled instruction itself last. */
-static void blame(const struct path *path, int stack_pointer, struct pf_sample *sample)
+static void find_slow_access(const struct path *path, int stack_pointer, struct pf_sample *sample)
 {
     bool decoded = path->here < path->count, in_string = decoded && path->steps[path->here].repeats;
-    size_t behind = in_string ? 0 : pf_min(path->here, SKID), culprit = 0;
-    enum suspicion worst = STAYS;
+    size_t behind = in_string ? 0 : pf_min(path->here, SKID), slowest = 0;
+    enum pattern worst = FIXED;
     for (size_t i = 0; i < behind + decoded; i++) {
         size_t place = i < behind ? path->here - 1 - i : path->here;
-        enum suspicion suspicion = suspicion_of(path, place, stack_pointer);
-        if (suspicion > worst) {
-            worst = suspicion;
-            culprit = place;
+        enum pattern pattern = pattern_of(path, place, stack_pointer);
+        if (pattern > worst) {
+            worst = pattern;
+            slowest = place;
         }
     }
-    if (worst == STAYS)
+    if (worst == FIXED)
         return;
     /* A load that overwrote its own pointer, as in a walk along a list, has fetched the next address. */
-    const struct pf_value *address = &path->addresses[culprit][0], *next = next_turn(path, culprit);
-    sample->culprit_pc = path->steps[culprit].pc;
-    sample->culprit = next && next->certainty > address->certainty ? next->bits : address->bits;
+    const struct pf_value *address = &path->addresses[slowest][0], *next = next_iteration(path, slowest);
+    sample->access_pc = path->steps[slowest].pc;
+    sample->data_address = next && next->certainty > address->certainty ? next->bits : address->bits;
 }
 
 void pf_operands_find(struct pf_code *code, const uint64_t *registers, struct pf_sample *sample)
@@ -203,10 +203,10 @@ void pf_operands_find(struct pf_code *code, const uint64_t *registers, struct pf
     trace(code, sample->pc, &path);
     compute_addresses(&path, registers, isa, false);
     list_addresses(&path, isa->stack_pointer, sample);
-    blame(&path, isa->stack_pointer, sample);
+    find_slow_access(&path, isa->stack_pointer, sample);
     /* Unoptimised code fetches each pointer from its variable, and overwrites it with what it points at. */
-    if (sample->culprit_pc && !sample->culprit) {
+    if (sample->access_pc && !sample->data_address) {
         compute_addresses(&path, registers, isa, true);
-        blame(&path, isa->stack_pointer, sample);
+        find_slow_access(&path, isa->stack_pointer, sample);
     }
 }

@@ -17,16 +17,18 @@ static const char *failure;
 
 static void locate_data(const struct pf_sample *sample, struct pf_hit *hit)
 {
-    struct pf_place place = pf_place_of(sample->culprit);
+    struct pf_place place = pf_place_of(sample->data_address);
     if (place.object) {
         hit->data_kind = PF_SPOT_STATIC;
         hit->data_object = (uint16_t)place.object;
         hit->data = place.offset;
         return;
     }
-    unsigned number = pf_blocks_site_at(sample->culprit, sample->time_ns);
+    unsigned number = pf_blocks_site_at(sample->data_address, sample->time_ns);
     const struct pf_site *site = pf_site(number);
-    hit->data_kind = site ? site->kind : pf_heap_owns((void *)sample->culprit) ? PF_SPOT_HEAP : PF_SPOT_OTHER;
+    hit->data_kind = site                                         ? site->kind
+                     : pf_heap_owns((void *)sample->data_address) ? PF_SPOT_HEAP
+                                                                  : PF_SPOT_OTHER;
     hit->data = site ? number : 0;
 }
 
@@ -35,13 +37,13 @@ static void consume(const struct pf_sample *samples, size_t count, void *context
 {
     (void)context;
     for (const struct pf_sample *sample = samples; sample < samples + count; sample++) {
-        struct pf_place code = pf_place_of(sample->culprit_pc ? sample->culprit_pc : sample->pc);
+        struct pf_place code = pf_place_of(sample->access_pc ? sample->access_pc : sample->pc);
         struct pf_hit hit = {.weight = sample->weight,
                              .code = code.offset,
                              .code_object = (uint16_t)code.object,
-                             .has_code = sample->culprit_pc || sample->cause != PF_SAMPLE_TIME ||
+                             .has_code = sample->access_pc || sample->cause != PF_SAMPLE_TIME ||
                                          !pf_sampler_decodes(),
-                             .has_data = sample->culprit_pc};
+                             .has_data = sample->access_pc};
         if (hit.has_data)
             locate_data(sample, &hit);
         pf_reservoir_add(&reservoirs[sample->cause], &hit);

@@ -3,7 +3,7 @@
 #include "base/lock.h"
 #include "os/process.h"
 #include "os/worker.h"
-#include "sample/hold.h"
+#include "sample/block_signals.h"
 #include "sample/operands.h"
 #include "sample/threads.h"
 
@@ -35,7 +35,7 @@ void pf_sampler_define(enum pf_sample_cause cause, const struct perf_event_attr 
     pf_threads_define(cause, terms, count);
 }
 
-static void hand_over(enum pf_sample_cause cause, const struct pf_sample *samples, size_t count)
+static void call_consumers(enum pf_sample_cause cause, const struct pf_sample *samples, size_t count)
 {
     for (size_t i = 0; i < MAX_SUBSCRIPTIONS; i++) {
         pf_lock(&state.lock);
@@ -57,8 +57,8 @@ static void decode(const struct pf_snapshot *snapshot, struct pf_sample *out)
     if (snapshot->cause == PF_SAMPLE_ITLB_MISS)
         return;
     if (snapshot->address) {
-        out->culprit_pc = snapshot->pc;
-        out->culprit = out->addresses[out->address_count++] = snapshot->address;
+        out->access_pc = snapshot->pc;
+        out->data_address = out->addresses[out->address_count++] = snapshot->address;
     } else if (code) {
         pf_operands_find(code, snapshot->registers, out);
     }
@@ -72,7 +72,7 @@ static void deliver_batch(const struct pf_batch *batch)
         size_t count = 0;
         while (i < batch->count && count < CHUNK && batch->snapshots[i].cause == cause)
             decode(&batch->snapshots[i++], &samples[count++]);
-        hand_over(cause, samples, count);
+        call_consumers(cause, samples, count);
     }
 }
 
@@ -152,12 +152,12 @@ int pf_sampler_subscribe(enum pf_sample_cause cause, pf_sample_consumer *consume
     int saved = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pf_sampler_load_decoder();
-    uint64_t mask = pf_signals_hold();
+    uint64_t mask = pf_signals_block();
     pf_lock(&state.lock);
     int error = subscribe((struct subscription){consume, context, cause});
     bool is_first = !error && !atomic_exchange(&state.running, true);
     pf_unlock(&state.lock);
-    pf_signals_release(mask);
+    pf_signals_restore(mask);
     if (is_first && !pf_worker_schedule(&task, TICK_NS)) {
         error = -EAGAIN;
         state.trouble = "no thread could be started to read the samples";
@@ -174,7 +174,7 @@ void pf_sampler_unsubscribe(pf_sample_consumer *consume, void *context)
     if (pf_threads_are_foreign())
         return;
     int saved = errno;
-    uint64_t mask = pf_signals_hold();
+    uint64_t mask = pf_signals_block();
     pf_lock(&state.lock);
     for (size_t i = 0; i < MAX_SUBSCRIPTIONS; i++) {
         struct subscription *subscription = &state.subscriptions[i];
@@ -185,7 +185,7 @@ void pf_sampler_unsubscribe(pf_sample_consumer *consume, void *context)
             pf_threads_stop(subscription->cause);
     }
     pf_unlock(&state.lock);
-    pf_signals_release(mask);
+    pf_signals_restore(mask);
     errno = saved;
 }
 
@@ -194,9 +194,9 @@ static void do_while_sampling(void (*work)(void))
     if (!state.running || pf_threads_are_foreign())
         return;
     int saved = errno;
-    uint64_t mask = pf_signals_hold();
+    uint64_t mask = pf_signals_block();
     work();
-    pf_signals_release(mask);
+    pf_signals_restore(mask);
     errno = saved;
 }
 
@@ -210,9 +210,9 @@ struct pf_sampler_status pf_sampler_status(void)
     struct pf_sampler_status status = {0};
     if (!pf_threads_are_foreign()) {
         int saved = errno;
-        uint64_t mask = pf_signals_hold();
+        uint64_t mask = pf_signals_block();
         pf_threads_status(&status);
-        pf_signals_release(mask);
+        pf_signals_restore(mask);
         errno = saved;
     }
     if (state.trouble)

@@ -26,7 +26,7 @@ struct pf_sample {
     /* The access that the thread most likely waited for: its instruction, or 0, and its address, or 0. One
      * that keeps to a single address is never blamed. If the index was lost, as in a gather, the address is
      * only somewhere in the same array. */
-    uintptr_t culprit_pc, culprit;
+    uintptr_t access_pc, data_address;
 };
 
 /* It runs in the worker about 20 times a second, or in a caller of pf_sampler_flush, and never in

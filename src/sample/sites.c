@@ -14,10 +14,10 @@ enum {
     OWN_FRAMES = 8,
     UNWIND_COST_NS = 400000,
     MOST_SAVED_NS = 256 * UNWIND_COST_NS,
-    MEMOS = 8
+    CACHE_SIZE = 8
 };
 
-atomic_bool pf_sites_recording;
+static atomic_bool recording;
 
 /* A site is known by the hash of its frames. Whoever claims the hash fills in the rest. */
 static struct entry {
@@ -31,11 +31,11 @@ static struct entry {
  * is taken to be from the same site. */
 static PF_THREAD_LOCAL struct {
     bool unwinding;
-    uint8_t memos_made;
+    uint8_t cache_fills;
     uint64_t spent_until_ns[3];
-    struct memo {
+    struct cached {
         uint32_t key, site;
-    } memos[MEMOS];
+    } cache[CACHE_SIZE];
 } thread;
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -50,14 +50,14 @@ bool pf_sites_start(void)
     backtrace(&frame, 1);
     if (!entries)
         entries = pf_vm_map_table(PF_MAX_SITES * sizeof *entries);
-    pf_sites_recording = entries && pf_blocks_setup();
-    return pf_sites_recording;
+    recording = entries && pf_blocks_setup();
+    return recording;
 }
 
 void pf_sites_stop(void)
 {
-    if (pf_sites_recording)
-        pf_sites_recording = false;
+    if (recording)
+        recording = false;
 }
 
 /* Returns 0 when the table is full. */
@@ -110,29 +110,31 @@ static unsigned deep_site(enum pf_spot_kind kind, bool inferred, size_t size, co
 {
     uint32_t key = (uint32_t)mix(mix(mix(kind, (uintptr_t)caller), (uintptr_t)__builtin_frame_address(0)),
                                  (uint64_t)__builtin_clzll(size | 1));
-    struct memo *memo = thread.memos;
-    while (memo < thread.memos + MEMOS && memo->key != key)
-        memo++;
-    bool known = memo < thread.memos + MEMOS;
+    struct cached *cached = thread.cache;
+    while (cached < thread.cache + CACHE_SIZE && cached->key != key)
+        cached++;
+    bool known = cached < thread.cache + CACHE_SIZE;
     uint64_t *spent_until_ns = &thread.spent_until_ns[inferred ? 0 : size < PF_MIB ? 1 : 2];
     if (*spent_until_ns > now_ns + MOST_SAVED_NS)
-        return known ? memo->site : 0;
+        return known ? cached->site : 0;
     *spent_until_ns = pf_max(*spent_until_ns, now_ns) + UNWIND_COST_NS;
     if (!known)
-        memo = &thread.memos[thread.memos_made++ % MEMOS];
-    *memo = (struct memo){key, unwind(kind, inferred, caller)};
-    return memo->site;
+        cached = &thread.cache[thread.cache_fills++ % CACHE_SIZE];
+    *cached = (struct cached){key, unwind(kind, inferred, caller)};
+    return cached->site;
 }
 
-void pf_sites_record(enum pf_spot_kind kind, const void *block, size_t size, const void *caller)
+__attribute__((noinline)) static void record(enum pf_spot_kind kind, const void *block, size_t size,
+                                             const void *caller)
 {
     if (thread.unwinding)
         return;
     int saved = errno;
     uint64_t now_ns = pf_os_now_ns();
     bool inferred = kind == PF_SPOT_HEAP && size <= PF_SMALL_MAX;
-    unsigned number =
-        pf_code_is_delicate((uintptr_t)caller) ? 0 : deep_site(kind, inferred, size, caller, now_ns);
+    unsigned number = pf_code_is_unwinder_or_loader((uintptr_t)caller)
+                          ? 0
+                          : deep_site(kind, inferred, size, caller, now_ns);
     if (!number)
         number = number_of(kind, inferred, (void *const *)&caller, 1);
     if (number && size > atomic_load_explicit(&entries[number].site.largest, memory_order_relaxed))
@@ -141,13 +143,20 @@ void pf_sites_record(enum pf_spot_kind kind, const void *block, size_t size, con
     errno = saved;
 }
 
+void *pf_site_of_block(enum pf_spot_kind kind, void *block, size_t size, const void *caller)
+{
+    if (PF_UNLIKELY(atomic_load_explicit(&recording, memory_order_relaxed)) && block)
+        record(kind, block, size, caller);
+    return block;
+}
+
 /* With no limit, the main stack is said to reach down to the next mapping, which may be the heap. */
 void pf_sites_record_own_stack(void)
 {
     pthread_attr_t attributes;
     void *start;
     size_t size;
-    if (!pf_sites_recording || pthread_getattr_np(pthread_self(), &attributes) != 0)
+    if (!recording || pthread_getattr_np(pthread_self(), &attributes) != 0)
         return;
     unsigned number = number_of(PF_SPOT_STACK, false, NULL, 0);
     if (number && pthread_attr_getstack(&attributes, &start, &size) == 0) {

@@ -21,18 +21,9 @@ struct pf_site {
 bool pf_sites_start(void);
 void pf_sites_stop(void);
 
-extern __attribute__((visibility("hidden"))) atomic_bool pf_sites_recording;
-
-/* It takes no lock of ours, and leaves errno alone. `caller` is where the allocating function returns to. */
-void pf_sites_record(enum pf_spot_kind kind, const void *block, size_t size, const void *caller);
-
-/* Returns `block`, which may be NULL. */
-static inline void *pf_site_of_block(enum pf_spot_kind kind, void *block, size_t size, const void *caller)
-{
-    if (PF_UNLIKELY(atomic_load_explicit(&pf_sites_recording, memory_order_relaxed)) && block)
-        pf_sites_record(kind, block, size, caller);
-    return block;
-}
+/* Records where `block` was allocated, if recording is on, and returns it. `block` may be NULL. `caller` is
+ * the return address of the allocating function. It takes none of pagefit's locks, and leaves errno alone. */
+void *pf_site_of_block(enum pf_spot_kind kind, void *block, size_t size, const void *caller);
 
 void pf_sites_record_own_stack(void);
 

@@ -4,9 +4,9 @@
 #include "os/file.h"
 #include "os/vm.h"
 #include "os/worker.h"
-#include "sample/hold.h"
+#include "sample/block_signals.h"
 #include "sample/perf_ring.h"
-#include "sample/signal_loan.h"
+#include "sample/timer_signal.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -44,7 +44,7 @@ static struct definition {
     struct perf_event_attr terms[PF_SAMPLE_MAX_TERMS];
 } definitions[PF_SAMPLE_CAUSES];
 
-static pthread_key_t farewell;
+static pthread_key_t exit_key;
 
 static const char signal_in_use[] =
     "perf events are not allowed, and the program uses SIGURG, which sampling "
@@ -100,7 +100,7 @@ static int open_timer(struct thread *thread)
         state.trouble = timers_interrupt;
         return -ENOTSUP;
     }
-    if (!state.uses_timers && !pf_signal_borrow())
+    if (!state.uses_timers && !pf_timer_signal_acquire())
         state.trouble = signal_in_use;
     state.by_signal = state.uses_timers = true;
     thread->timer = pf_timer_open(thread->tid);
@@ -146,7 +146,7 @@ static struct thread *find(int tid)
     return NULL;
 }
 
-static struct thread *adopt(int tid)
+static struct thread *add_thread(int tid)
 {
     struct thread *thread = find(tid);
     if (thread)
@@ -163,34 +163,34 @@ static struct thread *adopt(int tid)
     return thread;
 }
 
-static bool is_shut_out(const struct thread *thread)
+static bool is_mostly_blocked(const struct thread *thread)
 {
-    return thread->timer && pf_timer_is_shut_out(thread->timer);
+    return thread->timer && pf_timer_is_mostly_blocked(thread->timer);
 }
 
 static void forget(struct thread *thread)
 {
-    state.left_out += is_shut_out(thread);
+    state.left_out += is_mostly_blocked(thread);
     drain(thread);
     for (int cause = 0; cause < PF_SAMPLE_CAUSES; cause++)
         close_cause(thread, cause);
     *thread = tables->threads[--state.count];
 }
 
-static bool adopt_listed(const char *name, void *context)
+static bool add_listed(const char *name, void *context)
 {
     (void)context;
     uint64_t tid;
     /* /proc may number the threads as another PID namespace does. */
     if (pf_parse_uint(pf_slice_of(name), &tid) == 0 && !pf_is_own_thread((int)tid) && is_alive((int)tid))
-        adopt((int)tid);
+        add_thread((int)tid);
     return true;
 }
 
 static void list_threads(void)
 {
     state.program_threads_listed = pf_program_threads();
-    pf_os_each_entry("/proc/self/task", adopt_listed, NULL);
+    pf_os_each_entry("/proc/self/task", add_listed, NULL);
 }
 
 static bool any_running(void)
@@ -203,19 +203,19 @@ static void leave(void *unused)
     (void)unused;
     if (pf_threads_are_foreign())
         return;
-    uint64_t mask = pf_signals_hold();
+    uint64_t mask = pf_signals_block();
     pf_lock(&state.lock);
     struct thread *thread = find((int)syscall(SYS_gettid));
     if (thread)
         forget(thread);
     state.program_threads_listed--;
     pf_unlock(&state.lock);
-    pf_signals_release(mask);
+    pf_signals_restore(mask);
 }
 
 static bool set_up(void)
 {
-    if (!tables && (tables = pf_vm_map_table(sizeof *tables)) && pthread_key_create(&farewell, leave) != 0) {
+    if (!tables && (tables = pf_vm_map_table(sizeof *tables)) && pthread_key_create(&exit_key, leave) != 0) {
         pf_vm_unmap(tables, sizeof *tables);
         tables = NULL;
     }
@@ -238,7 +238,7 @@ static int start(enum pf_sample_cause cause)
     for (size_t i = 0; i < state.count; i++)
         open_or_leave_out(&tables->threads[i], cause);
     if (!pf_is_own_thread(tid))
-        adopt(tid);
+        add_thread(tid);
     list_threads();
     return 0;
 }
@@ -259,7 +259,7 @@ void pf_threads_stop(enum pf_sample_cause cause)
         close_cause(&tables->threads[i], cause);
     if (cause == PF_SAMPLE_TIME && state.uses_timers) {
         state.uses_timers = false;
-        pf_signal_return();
+        pf_timer_signal_release();
     }
     if (!any_running())
         state.count = 0;
@@ -276,14 +276,14 @@ void pf_threads_join(void)
         close_cause(thread, PF_SAMPLE_TIME);
         forget(thread);
     }
-    thread = any_running() ? adopt(tid) : NULL;
+    thread = any_running() ? add_thread(tid) : NULL;
     if (thread) {
         thread->joined = true;
         state.program_threads_listed++;
     }
     pf_unlock(&state.lock);
     if (thread)
-        pthread_setspecific(farewell, &farewell);
+        pthread_setspecific(exit_key, &exit_key);
 }
 
 /* Listing waits for a sign of change. */
@@ -303,7 +303,7 @@ void pf_threads_review(void)
     if (any_running() &&
         (state.count != count_before || pf_program_threads() != state.program_threads_listed))
         list_threads();
-    if (state.uses_timers && !pf_signal_review())
+    if (state.uses_timers && !pf_timer_signal_check())
         state.trouble = signal_in_use;
     pf_unlock(&state.lock);
 }
@@ -330,7 +330,7 @@ void pf_threads_status(struct pf_sampler_status *out)
     out->lost = state.lost;
     out->threads_left_out = state.left_out;
     for (size_t i = 0; i < state.count; i++)
-        out->threads_left_out += is_shut_out(&tables->threads[i]);
+        out->threads_left_out += is_mostly_blocked(&tables->threads[i]);
     out->trouble = state.trouble ? state.trouble : out->threads_left_out ? signal_blocked : NULL;
     pf_unlock(&state.lock);
 }
@@ -342,5 +342,5 @@ void pf_threads_after_fork(void)
         return;
     memset(&state, 0, sizeof state);
     tables->batches[0].count = tables->batches[0].lost = 0;
-    pf_signal_after_fork();
+    pf_timer_signal_after_fork();
 }

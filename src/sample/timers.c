@@ -23,7 +23,7 @@ struct pf_timer {
     int id;
     atomic_uint mask_state; /* BLOCKED, and above it a count of changes */
     unsigned reviewed_state, reviews;
-    struct pf_mask_sighting sighting;
+    struct pf_mask_observation observation;
     uint64_t opened_at_ns, reviewed_at_ns, missed_ns; /* of the thread's CPU time */
     atomic_bool has_run;
     atomic_uint_least64_t sampled_ns;
@@ -32,7 +32,7 @@ struct pf_timer {
 };
 
 static struct pf_timer *timers;
-static atomic_size_t places_used;
+static atomic_size_t slots_used;
 static atomic_bool allowed;
 static PF_THREAD_LOCAL struct pf_timer *own_timer;
 
@@ -77,7 +77,7 @@ void pf_timers_handler(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
     struct pf_timer *timer = info->si_value.sival_ptr;
-    if (info->si_code != SI_TIMER || (uintptr_t)timer - (uintptr_t)timers >= places_used * sizeof *timer)
+    if (info->si_code != SI_TIMER || (uintptr_t)timer - (uintptr_t)timers >= slots_used * sizeof *timer)
         return;
     unsigned head = atomic_load_explicit(&timer->head, memory_order_relaxed), cpu = 0;
     if (head - atomic_load_explicit(&timer->tail, memory_order_acquire) >= RING_SIZE) {
@@ -121,38 +121,38 @@ static void update(struct pf_timer *timer)
 /* What the thread itself says meanwhile wins. */
 static void read_mask(struct pf_timer *timer, unsigned state)
 {
-    enum pf_mask_finding finding = pf_mask_look(timer->tid, PF_TIMER_SIGNAL, &timer->sighting);
-    if (finding == PF_MASK_UNSURE)
+    enum pf_mask_state found = pf_mask_observe(timer->tid, PF_TIMER_SIGNAL, &timer->observation);
+    if (found == PF_MASK_UNSURE)
         timer->reviews = 0;
-    if (finding == PF_MASK_OPEN &&
+    if (found == PF_MASK_UNBLOCKED &&
         atomic_compare_exchange_strong(&timer->mask_state, &state, state - BLOCKED))
         update(timer);
 }
 
 /* Each timer counts as a pending signal of the user's, and without those even pthread_cancel fails. */
-static size_t most_places(void)
+static size_t most_slots(void)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_SIGPENDING, &limit);
     return pf_min(limit.rlim_cur / 8, PF_MAX_SAMPLED_THREADS);
 }
 
-static struct pf_timer *free_place(void)
+static struct pf_timer *free_slot(void)
 {
     if (!timers && !(timers = pf_vm_map_table(PF_MAX_SAMPLED_THREADS * sizeof *timers)))
         return NULL;
-    for (size_t i = 0; i < places_used; i++)
+    for (size_t i = 0; i < slots_used; i++)
         if (!timers[i].tid)
             return &timers[i];
-    if (places_used >= most_places() ||
-        !(timers[places_used].ring = pf_vm_map_table(RING_SIZE * sizeof(struct pf_snapshot))))
+    if (slots_used >= most_slots() ||
+        !(timers[slots_used].ring = pf_vm_map_table(RING_SIZE * sizeof(struct pf_snapshot))))
         return NULL;
-    return &timers[places_used++];
+    return &timers[slots_used++];
 }
 
 struct pf_timer *pf_timer_open(int tid)
 {
-    struct pf_timer *timer = free_place();
+    struct pf_timer *timer = free_slot();
     struct sigevent event = {
         .sigev_value.sival_ptr = timer, .sigev_signo = PF_TIMER_SIGNAL, .sigev_notify = SIGEV_THREAD_ID};
     event._sigev_un._tid = tid;
@@ -162,7 +162,7 @@ struct pf_timer *pf_timer_open(int tid)
     timer->has_run = false;
     timer->mask_state = timer->reviewed_state = BLOCKED;
     timer->reviews = 0;
-    timer->sighting = (struct pf_mask_sighting){0};
+    timer->observation = (struct pf_mask_observation){0};
     timer->opened_at_ns = timer->reviewed_at_ns = pf_thread_cpu_ns(tid);
     timer->missed_ns = 0;
     timer->tid = tid;
@@ -177,7 +177,7 @@ void pf_timer_review(struct pf_timer *timer)
     timer->reviewed_state = state;
     if (changed) {
         timer->reviews = 0;
-        timer->sighting = (struct pf_mask_sighting){0};
+        timer->observation = (struct pf_mask_observation){0};
     }
     uint64_t cpu_ns = state & BLOCKED ? pf_thread_cpu_ns(timer->tid) : 0;
     if (cpu_ns <= timer->reviewed_at_ns)
@@ -205,23 +205,23 @@ void pf_timer_close(struct pf_timer *timer)
     timer->tid = 0;
 }
 
-bool pf_timer_is_shut_out(const struct pf_timer *timer)
+bool pf_timer_is_mostly_blocked(const struct pf_timer *timer)
 {
-    enum { TELLING_NS = 25 * PERIOD_NS };
+    enum { LEAST_MISSED_NS = 25 * PERIOD_NS };
     uint64_t spent_ns = pf_max(pf_thread_cpu_ns(timer->tid), timer->reviewed_at_ns) - timer->opened_at_ns;
     if ((timer->mask_state & BLOCKED) && !timer->has_run)
         return spent_ns >= PERIOD_NS;
-    return timer->missed_ns >= pf_max(TELLING_NS, spent_ns / 2);
+    return timer->missed_ns >= pf_max(LEAST_MISSED_NS, spent_ns / 2);
 }
 
 /* A child of vfork shares `own_timer`, but not the thread's id. */
 void pf_timers_set_blocked(bool blocked)
 {
-    if (!places_used)
+    if (!slots_used)
         return;
     int tid = (int)syscall(SYS_gettid);
     struct pf_timer *timer = own_timer && own_timer->tid == tid ? own_timer : NULL;
-    for (size_t i = 0; !timer && i < places_used; i++)
+    for (size_t i = 0; !timer && i < slots_used; i++)
         if (timers[i].tid == tid)
             own_timer = timer = &timers[i];
     if (!timer)
@@ -236,7 +236,7 @@ void pf_timers_set_blocked(bool blocked)
 void pf_timers_allow(bool allow)
 {
     allowed = allow;
-    for (size_t i = 0; i < places_used; i++)
+    for (size_t i = 0; i < slots_used; i++)
         if (timers[i].tid)
             update(&timers[i]);
 }
@@ -244,7 +244,7 @@ void pf_timers_allow(bool allow)
 void pf_timers_after_fork(void)
 {
     allowed = false;
-    for (size_t i = 0; i < places_used; i++) {
+    for (size_t i = 0; i < slots_used; i++) {
         timers[i].tid = 0;
         timers[i].tail = timers[i].head;
     }

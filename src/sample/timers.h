@@ -25,7 +25,7 @@ void pf_timer_drain(struct pf_timer *timer, struct pf_batch *batch);
 void pf_timer_close(struct pf_timer *timer);
 
 /* Whether its thread has done all or most of its work with the signal blocked. */
-bool pf_timer_is_shut_out(const struct pf_timer *timer);
+bool pf_timer_is_mostly_blocked(const struct pf_timer *timer);
 
 /* A mask also opens unseen: when a thread is born, when a handler returns, and by siglongjmp. So that of a
  * stopped timer's thread is read again while it works, ever more seldom. */

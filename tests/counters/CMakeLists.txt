@@ -14,7 +14,7 @@ target_link_libraries(team_faults PRIVATE OpenMP::OpenMP_C)
 pagefit_script_test(counters_end_to_end end_to_end.sh)
 pagefit_guest_test(counters_guest guest.sh GUESTS arm64 ALSO ppc64le)
 
-pagefit_unit_test(counters_recipe recipe_test.c)
+pagefit_unit_test(counters_derived_event derived_event_test.c)
 pagefit_unit_test(counters_words words_test.c ../report/sample.c)
 pagefit_unit_test(counters_advice advice_test.c ../report/sample.c)
 

@@ -22,8 +22,8 @@ TEST(each_obstacle_is_named_with_its_cure)
         {"off (bad table)", {0, 0, 2}, {.state = PF_PAPI_OFF, .detail = "bad table"}},
         {"did not start (no memory)", {0, 0, 2}, {.state = PF_PAPI_FAILED, .detail = "no memory"}},
         {"no such event", {0, 0, 2}, {0}},
-        {"papi_native_avail", {0, -ENOENT, 2}, {.recipes[0].lack = PF_LACKS_NAME}},
-        {"no sum", {0, 0, 2}, {.recipes[0].lack = PF_LACKS_FORMULA}},
+        {"papi_native_avail", {0, -ENOENT, 2}, {.events[0].missing = PF_MISSING_NAME}},
+        {"no sum", {0, 0, 2}, {.events[0].missing = PF_MISSING_FORMULA}},
     };
     for (size_t i = 0; i < PF_COUNT(cases); i++) {
         char reason[256];

@@ -85,7 +85,7 @@ static void forks(void)
     cause_faults(NULL);
     pid_t child = fork();
     if (child == 0) {
-        pf_counters_after_fork();
+        pf_counters_after_fork_in_child();
         pf_counters_start();
         for (int i = 0; i < 5; i++)
             cause_faults(NULL);
@@ -109,7 +109,7 @@ static void reused_descriptors(void)
         CHECK(dup2(own, fd) == fd);
     cause_faults(NULL);
     print_counts("");
-    pf_counters_after_fork();
+    pf_counters_after_fork_in_child();
     for (int fd = own; fd < MAX_FD - 8; fd++)
         CHECK(fcntl(fd, F_GETFD) == 0);
     eventfd_t value = 0;

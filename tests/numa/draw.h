@@ -1,8 +1,8 @@
 /* Seeded random numbers, and machines made of them, so that a failure can be repeated. */
 #pragma once
 
+#include "base/hash.h"
 #include "numa/policy.h"
-#include "numa/scramble.h"
 
 static uint64_t draws;
 
@@ -13,7 +13,7 @@ static inline void draw_from(uint64_t seed)
 
 static inline size_t draw(size_t below)
 {
-    return pf_scramble(draws++) % pf_max(below, 1);
+    return pf_hash64(draws++) % pf_max(below, 1);
 }
 
 static inline int draw_node(int nodes)

@@ -10,13 +10,13 @@ enum { MOST_PAGES = 65536, MOST_THREADS = 64, SAMPLES_A_ROUND = 62 }; /* of a th
 static struct program {
     int nodes, threads;
     size_t arrays, pages;
-    size_t astray_percent; /* of samples that fall anywhere */
-    bool reversed;         /* the threads take the parts in the opposite order */
-    size_t cold_array;     /* from 1, or 0 for none */
+    size_t stray_percent; /* of samples that fall anywhere */
+    bool reversed;        /* the threads take the parts in the opposite order */
+    size_t cold_array;    /* from 1, or 0 for none */
     int node_of[MOST_THREADS];
     int page_node[MOST_PAGES];
     size_t moves;
-    struct pf_homes homes;
+    struct pf_thread_nodes thread_nodes;
     struct pf_costs costs;
     struct pf_area area;
 } program;
@@ -63,33 +63,33 @@ static void sample(int thread)
 {
     size_t part = array_size() / (size_t)program.threads, array = draw(program.arrays);
     size_t index = (size_t)(program.reversed ? program.threads - 1 - thread : thread);
-    size_t offset = draw(100) < program.astray_percent ? draw(array_size()) : index * part + draw(part);
-    int tid = 100 + thread, node = pf_homes_meet(&program.homes, tid, program.node_of[thread]);
+    size_t offset = draw(100) < program.stray_percent ? draw(array_size()) : index * part + draw(part);
+    int tid = 100 + thread, node = pf_thread_nodes_add(&program.thread_nodes, tid, program.node_of[thread]);
     if (array + 1 != program.cold_array)
         pf_area_count(&program.area, PF_GIB + array * array_size() + offset, node, tid);
 }
 
 static void move_thread(int thread, int node)
 {
-    pf_homes_note_move(&program.homes, program.node_of[thread], node);
-    program.homes.of[thread].node = program.node_of[thread] = node;
+    pf_thread_nodes_note_move(&program.thread_nodes, program.node_of[thread], node);
+    program.thread_nodes.of[thread].node = program.node_of[thread] = node;
 }
 
 static void decide(void)
 {
-    struct pf_pool_of_run pool = {0};
+    struct pf_run_counts run = {0};
     pf_infer(&program.area);
     for (size_t page = 0; page < program.pages; page++) {
         float counts[PF_MAX_NODES];
         struct pf_cell *cell = &program.area.cells[page];
         int *home = &program.page_node[page];
-        if (!pf_infer_evidence(&program.area, page, &pool, counts))
+        if (!pf_infer_evidence(&program.area, page, &run, counts))
             continue;
-        int to = pf_homes_decide(&program.homes, &program.costs, counts, *home, &cell->travels,
-                                 &PF_TUNING_DEFAULTS)
+        int to = pf_thread_nodes_decide(&program.thread_nodes, &program.costs, counts, *home, &cell->history,
+                                        &PF_TUNING_DEFAULTS)
                      .node;
         if (to != *home) {
-            pf_travels_add(&cell->travels, *home);
+            pf_move_history_add(&cell->history, *home);
             *home = to;
             program.moves++;
         }
@@ -125,7 +125,7 @@ TEST(scattered_threads_and_stray_samples_take_a_few_seconds)
 {
     for (int seed = 0; seed < 6; seed++) {
         begin(seed, 2 << seed % 3, 32, 5, 40 * PF_GIB, true);
-        program.astray_percent = 3;
+        program.stray_percent = 3;
         assert_int_equal(run_rounds(12), 0);
         HOLDS(seed, local_percent() >= 92);
     }
@@ -138,7 +138,7 @@ TEST(a_well_placed_program_stays_put)
         int nodes = 2 << seed % 3, threads = nodes + seed % 5 * 3;
         size_t arrays = 1 + (size_t)seed % 7, part = (size_t)1 << seed % 9;
         begin(seed, nodes, threads, arrays, arrays * (size_t)threads * part * PAGE, seed % 2);
-        program.astray_percent = (size_t)seed % 4;
+        program.stray_percent = (size_t)seed % 4;
         place_well();
         run_rounds(8);
         HOLDS(seed, program.moves * 100 < program.pages);
@@ -149,13 +149,13 @@ TEST(data_that_all_share_stays_put)
 {
     for (int seed = 0; seed < 12; seed++) {
         begin(seed, 2, 8, 1, 16 * PF_MIB << seed, false);
-        program.astray_percent = 100;
+        program.stray_percent = 100;
         run_rounds(12);
         HOLDS(seed, program.moves * 100 <= program.pages);
     }
 }
 
-TEST(a_cold_array_is_not_drawn_along)
+TEST(a_cold_array_does_not_move_with_its_neighbours)
 {
     begin(1, 2, 4, 3, 12 * PF_GIB, false);
     for (int thread = 0; thread < 4; thread++)
@@ -177,7 +177,7 @@ TEST(pages_follow_threads_before_any_new_sample)
                 move_thread(thread, (program.node_of[thread] + 1) % 4);
             decide();
             HOLDS(seed, local_percent() <= 55);
-            pf_area_forward(&program.area, &program.homes);
+            pf_area_follow_threads(&program.area, &program.thread_nodes);
             decide();
             HOLDS(seed, local_percent() >= 95);
         }
@@ -186,7 +186,7 @@ TEST(pages_follow_threads_before_any_new_sample)
 
 /* The first round after a move has too few samples to change any owner, or follows a new phase and has none.
  */
-TEST(following_is_no_bounce_however_slowly_the_counts_turn)
+TEST(following_a_thread_is_no_bounce_even_if_the_counts_lag)
 {
     for (int seed = 0; seed < 4; seed++) {
         begin(seed, 2, 2, 1, 8 * PF_MIB, false);
@@ -204,7 +204,7 @@ TEST(following_is_no_bounce_however_slowly_the_counts_turn)
     }
 }
 
-TEST(a_thread_move_excuses_one_move_of_a_page_and_only_along_its_way)
+TEST(a_thread_move_exempts_one_page_move_in_the_same_direction)
 {
     begin(0, 4, 3, 1, 12 * PF_MIB, false);
     place_well();
@@ -222,7 +222,7 @@ TEST(a_thread_move_excuses_one_move_of_a_page_and_only_along_its_way)
 TEST(a_page_that_lags_follows_a_thread_there_and_back)
 {
     struct pf_migration_tuning once = PF_TUNING_DEFAULTS;
-    struct pf_travels travels = {0};
+    struct pf_move_history history = {0};
     once.bounces = 1;
     begin(0, 2, 1, 1, PAGE, false);
     move_thread(0, 1);
@@ -232,8 +232,10 @@ TEST(a_page_that_lags_follows_a_thread_there_and_back)
         float counts[PF_MAX_NODES] = {0};
         counts[!home] = 100;
         assert_int_equal(
-            pf_homes_decide(&program.homes, &program.costs, counts, home, &travels, &once).pinned, turn == 2);
-        pf_travels_add(&travels, home);
+            pf_thread_nodes_decide(&program.thread_nodes, &program.costs, counts, home, &history, &once)
+                .pinned,
+            turn == 2);
+        pf_move_history_add(&history, home);
     }
 }
 
@@ -277,10 +279,10 @@ int main(void)
         cmocka_unit_test(scattered_threads_and_stray_samples_take_a_few_seconds),
         cmocka_unit_test(a_well_placed_program_stays_put),
         cmocka_unit_test(data_that_all_share_stays_put),
-        cmocka_unit_test(a_cold_array_is_not_drawn_along),
+        cmocka_unit_test(a_cold_array_does_not_move_with_its_neighbours),
         cmocka_unit_test(pages_follow_threads_before_any_new_sample),
-        cmocka_unit_test(following_is_no_bounce_however_slowly_the_counts_turn),
-        cmocka_unit_test(a_thread_move_excuses_one_move_of_a_page_and_only_along_its_way),
+        cmocka_unit_test(following_a_thread_is_no_bounce_even_if_the_counts_lag),
+        cmocka_unit_test(a_thread_move_exempts_one_page_move_in_the_same_direction),
         cmocka_unit_test(a_page_that_lags_follows_a_thread_there_and_back),
         cmocka_unit_test(a_new_phase_wipes_the_old_counts),
         cmocka_unit_test(a_grown_area_keeps_its_counts),

@@ -78,7 +78,7 @@ static void set_free(int number, size_t mib)
 /* All cells are on the last node, and are wanted on the first. */
 static void prepare(enum pf_source source)
 {
-    pf_libnuma.move_pages = fake_move_pages;
+    ((struct pf_libnuma *)pf_libnuma())->move_pages = fake_move_pages;
     kernel = (__typeof__(kernel)){0};
     struct pf_backing backing = {source == PF_SOURCE_BASE ? pf_os_base_page_size() : CELL, source};
     for (size_t i = 0; i < CELLS; i++) {
@@ -111,7 +111,7 @@ TEST(large_pages_go_whole_and_in_batches)
     assert_int_equal(kernel.addresses, CELLS);
     assert_int_equal(kernel.calls, 2);
     for (size_t i = 0; i < CELLS; i++)
-        assert_true(moves[i].arrived && moves[i].pages == 1 && moves[i].bytes == CELL && !moves[i].hold);
+        assert_true(moves[i].arrived && moves[i].pages == 1 && moves[i].bytes == CELL && !moves[i].held_by);
 }
 
 TEST(a_thp_range_may_hold_base_pages)
@@ -133,11 +133,11 @@ TEST(only_what_the_kernel_shows_counts_as_moved)
     kernel.cells[7].pinned = true;
     assert_true(pf_mover_run(&nodes, moves, CELLS));
     assert_int_equal(cells_on(0), CELLS - 1);
-    assert_true(!moves[7].arrived && !moves[7].pages && moves[7].hold == PF_HOLD_KERNEL);
+    assert_true(!moves[7].arrived && !moves[7].pages && moves[7].held_by == PF_HELD_KERNEL);
     assert_true(moves[8].arrived && moves[8].bytes == CELL);
 }
 
-TEST(a_full_node_gives_way_to_the_nearest)
+TEST(a_full_node_falls_back_to_the_nearest)
 {
     for (enum pf_source source = PF_SOURCE_THP; source <= PF_SOURCE_BASE; source++) {
         prepare(source);
@@ -148,9 +148,9 @@ TEST(a_full_node_gives_way_to_the_nearest)
         }
         assert_true(pf_mover_run(&nodes, moves, CELLS));
         assert_true(cells_on(0) == 10 && cells_on(4) == 30 && cells_on(1) == 20 && cells_on(5) == 40);
-        assert_true(moves[9].arrived && moves[9].to == 0 && moves[9].hold == PF_HOLD_NONE);
-        assert_true(moves[10].arrived && moves[10].to == 2 && moves[10].hold == PF_HOLD_ROOM);
-        assert_true(!moves[99].arrived && !moves[99].pages && moves[99].hold == PF_HOLD_ROOM);
+        assert_true(moves[9].arrived && moves[9].to == 0 && moves[9].held_by == PF_HELD_NONE);
+        assert_true(moves[10].arrived && moves[10].to == 2 && moves[10].held_by == PF_HELD_ROOM);
+        assert_true(!moves[99].arrived && !moves[99].pages && moves[99].held_by == PF_HELD_ROOM);
     }
 }
 
@@ -160,7 +160,7 @@ int main(void)
         FAKE_ROOT_TEST(large_pages_go_whole_and_in_batches),
         FAKE_ROOT_TEST(a_thp_range_may_hold_base_pages),
         FAKE_ROOT_TEST(only_what_the_kernel_shows_counts_as_moved),
-        FAKE_ROOT_TEST(a_full_node_gives_way_to_the_nearest),
+        FAKE_ROOT_TEST(a_full_node_falls_back_to_the_nearest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

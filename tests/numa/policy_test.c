@@ -103,15 +103,15 @@ TEST(no_counts_move_a_page_beyond_the_bounce_limit)
         struct problem *p = draw_problem(seed);
         struct pf_migration_tuning tuning = {.threshold = 100 + (unsigned)draw(200),
                                              .bounces = seed % 50 ? 1 + (unsigned)draw(5) : PF_MAX_BOUNCES};
-        struct pf_travels travels = {0};
+        struct pf_move_history history = {0};
         unsigned moves = 0;
         for (int round = 0; round < 600; round++) {
             only_from(p, draw_node(p->nodes), 100);
-            struct pf_decision decision = pf_policy_decide(&p->costs, p->counts, p->home, travels, &tuning);
+            struct pf_decision decision = pf_policy_decide(&p->costs, p->counts, p->home, history, &tuning);
             HOLDS(seed, !decision.pinned || (moves == tuning.bounces && decision.node == p->home));
             pinned += decision.pinned;
             if (decision.node != p->home) {
-                pf_travels_add(&travels, p->home);
+                pf_move_history_add(&history, p->home);
                 p->home = decision.node;
                 moves++;
             }
@@ -132,7 +132,8 @@ TEST(a_page_that_two_nodes_share_equally_seldom_moves_at_all)
         int home = 0;
         for (int sample = 0; sample < 200 && home == 0; sample++) {
             counts[draw(2)]++;
-            home = pf_policy_decide(&costs, counts, home, (struct pf_travels){0}, &PF_TUNING_DEFAULTS).node;
+            home =
+                pf_policy_decide(&costs, counts, home, (struct pf_move_history){0}, &PF_TUNING_DEFAULTS).node;
         }
         moves += home != 0;
     }
@@ -143,9 +144,9 @@ TEST(going_back_needs_twice_the_threshold)
 {
     static struct pf_costs costs;
     pf_costs_build(&two_pairs, (const float[]){1, 1, 1, 1}, &costs);
-    struct pf_travels from_0 = {0}, from_2 = {0};
-    pf_travels_add(&from_0, 0);
-    pf_travels_add(&from_2, 2);
+    struct pf_move_history from_0 = {0}, from_2 = {0};
+    pf_move_history_add(&from_0, 0);
+    pf_move_history_add(&from_2, 2);
     const float thrice[] = {300, 100, 0, 0}, fivefold[] = {500, 100, 0, 0};
     assert_int_equal(pf_policy_decide(&costs, thrice, 1, from_2, &PF_TUNING_DEFAULTS).node, 0);
     assert_int_equal(pf_policy_decide(&costs, thrice, 1, from_0, &PF_TUNING_DEFAULTS).node, 1);
@@ -155,7 +156,7 @@ TEST(going_back_needs_twice_the_threshold)
 TEST(a_page_is_undecided_while_its_few_samples_are_remote)
 {
     const float idle[4] = {0}, few[] = {0, 3, 0, 0}, many[] = {0, 30, 0, 0};
-    const struct pf_travels none = {0};
+    const struct pf_move_history none = {0};
     struct pf_costs costs;
     pf_costs_build(&two_pairs, idle, &costs);
     assert_true(pf_policy_decide(&costs, few, 0, none, &PF_TUNING_DEFAULTS).undecided);

@@ -92,7 +92,7 @@ TEST(a_forked_child_starts_afresh)
     pid_t pid = fork();
     if (pid == 0) {
         size_t inherited = parent.samples;
-        pf_worker_after_fork(true);
+        pf_worker_after_fork_in_child();
         pf_sampler_after_fork();
         bool fresh = signal_is_default() && pf_sampler_subscribe(PF_SAMPLE_TIME, count, &child) == 0;
         spin(150);

@@ -1,4 +1,4 @@
-#include "counters/meter.h"
+#include "counters/perf_counter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +23,7 @@ static void set_inherit_thread(struct perf_event_attr *event, bool on)
 }
 
 /* Older kernels cannot leave child processes out, and some PMUs cannot leave virtual machines out. */
-static int open_somehow(struct perf_event_attr event, int tid, bool inherited)
+static int open_with_fallbacks(struct perf_event_attr event, int tid, bool inherited)
 {
     event.size = sizeof event;
     event.disabled = 0;
@@ -38,7 +38,7 @@ static int open_somehow(struct perf_event_attr event, int tid, bool inherited)
     return fd;
 }
 
-size_t pf_meter_budget(void)
+size_t pf_perf_counter_budget(void)
 {
     struct rlimit limit;
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur / 2 : 0;
@@ -47,7 +47,7 @@ size_t pf_meter_budget(void)
 /* With many threads the few high numbers run out. Then the upper half comes before the lowest ones. */
 static void move_up(struct pf_kept_fd *kept)
 {
-    int lowest = (int)pf_min(pf_meter_budget(), 512);
+    int lowest = (int)pf_min(pf_perf_counter_budget(), 512);
     int higher = kept->fd < lowest ? fcntl(kept->fd, F_DUPFD_CLOEXEC, lowest) : -1;
     if (higher >= 0) {
         pf_os_close(kept->fd);
@@ -55,9 +55,10 @@ static void move_up(struct pf_kept_fd *kept)
     }
 }
 
-int pf_meter_open(const struct perf_event_attr *event, int tid, bool inherited, struct pf_meter *out)
+int pf_perf_counter_open(const struct perf_event_attr *event, int tid, bool inherited,
+                         struct pf_perf_counter *out)
 {
-    int fd = open_somehow(*event, tid, inherited);
+    int fd = open_with_fallbacks(*event, tid, inherited);
     if (fd < 0)
         return fd;
     int error = ioctl(fd, PERF_EVENT_IOC_ID, &out->id) == 0 ? pf_os_keep_fd(fd, &out->kept) : -errno;
@@ -67,33 +68,34 @@ int pf_meter_open(const struct perf_event_attr *event, int tid, bool inherited, 
     return error;
 }
 
-static bool is_ours(const struct pf_meter *meter)
+static bool is_ours(const struct pf_perf_counter *counter)
 {
     uint64_t id = 0;
-    int fd = pf_os_kept_fd(&meter->kept);
-    return fd >= 0 && ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0 && id == meter->id;
+    int fd = pf_os_kept_fd(&counter->kept);
+    return fd >= 0 && ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0 && id == counter->id;
 }
 
-int pf_meter_read(const struct pf_meter *meter, struct pf_reading *out)
+int pf_perf_counter_read(const struct pf_perf_counter *counter, struct pf_perf_reading *out)
 {
-    return is_ours(meter) && syscall(SYS_read, meter->kept.fd, out, sizeof *out) == sizeof *out ? 0 : -EBADF;
+    return is_ours(counter) && syscall(SYS_read, counter->kept.fd, out, sizeof *out) == sizeof *out ? 0
+                                                                                                    : -EBADF;
 }
 
-void pf_meter_close(const struct pf_meter *meter)
+void pf_perf_counter_close(const struct pf_perf_counter *counter)
 {
-    if (is_ours(meter))
-        pf_os_close(meter->kept.fd);
+    if (is_ours(counter))
+        pf_os_close(counter->kept.fd);
 }
 
-struct perf_event_attr pf_meter_event(unsigned type, unsigned config)
+struct perf_event_attr pf_perf_generic_event(unsigned type, unsigned config)
 {
     return (struct perf_event_attr){
         .type = type, .size = sizeof(struct perf_event_attr), .config = config, .exclude_kernel = 1};
 }
 
-int pf_meter_probe(unsigned type, unsigned config)
+int pf_perf_counter_probe(unsigned type, unsigned config)
 {
-    struct perf_event_attr event = pf_meter_event(type, config);
+    struct perf_event_attr event = pf_perf_generic_event(type, config);
     event.disabled = 1;
     int fd = open_event(&event, 0);
     if (fd >= 0)

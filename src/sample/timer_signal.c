@@ -1,4 +1,4 @@
-#include "sample/signal_loan.h"
+#include "sample/timer_signal.h"
 
 #include "base/lock.h"
 
@@ -8,30 +8,30 @@
 /* glibc's other name for sigaction, which the shim does not interpose. */
 int __sigaction(int signal, const struct sigaction *action, struct sigaction *previous);
 
-atomic_bool pf_signal_was_borrowed;
+static atomic_bool was_acquired;
 
 /* Held with all signals blocked. A child of vfork shares all this but has actions of its own, so it only
  * reads. */
 static struct pf_lock lock;
-static pid_t borrower;
+static pid_t owner;
 static bool ours;
 static atomic_uint setters; /* threads that are setting its action outside the lock */
 static struct sigaction programs_action;
-static sigset_t shielded; /* the signals to whose handlers' masks we have added ours */
+static sigset_t masked; /* the signals to whose handlers' masks we have added ours */
 
 static uint64_t enter(void)
 {
     uint64_t all = ~(uint64_t)0, before = 0;
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before, sizeof all);
     /* The child of a raw fork may have inherited it locked. */
-    if (borrower == getpid())
+    if (owner == getpid())
         pf_lock(&lock);
     return before;
 }
 
 static void leave(uint64_t mask)
 {
-    if (borrower == getpid())
+    if (owner == getpid())
         pf_unlock(&lock);
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
@@ -43,7 +43,7 @@ static bool is_our_action(const struct sigaction *action)
 
 /* An alternate stack may have room for one signal frame and no more, so ours waits until such a handler ends.
  */
-static bool needs_shield(const struct sigaction *action)
+static bool needs_masking(const struct sigaction *action)
 {
     return (action->sa_flags & SA_ONSTACK) && action->sa_handler != SIG_DFL &&
            action->sa_handler != SIG_IGN && !sigismember(&action->sa_mask, PF_TIMER_SIGNAL);
@@ -52,12 +52,12 @@ static bool needs_shield(const struct sigaction *action)
 static int set_action(int signal, const struct sigaction *wanted)
 {
     struct sigaction action = *wanted;
-    bool is_borrower = borrower == getpid(), shield = ours && is_borrower && needs_shield(wanted);
-    if (shield)
+    bool is_owner = owner == getpid(), mask_it = ours && is_owner && needs_masking(wanted);
+    if (mask_it)
         sigaddset(&action.sa_mask, PF_TIMER_SIGNAL);
     int result = __sigaction(signal, &action, NULL);
-    if (result == 0 && is_borrower)
-        (shield ? sigaddset : sigdelset)(&shielded, signal);
+    if (result == 0 && is_owner)
+        (mask_it ? sigaddset : sigdelset)(&masked, signal);
     return result;
 }
 
@@ -67,22 +67,22 @@ static int get_action(int signal, struct sigaction *out)
         return -1;
     if (is_our_action(out))
         *out = programs_action;
-    else if (sigismember(&shielded, signal) && (out->sa_flags & SA_ONSTACK))
+    else if (sigismember(&masked, signal) && (out->sa_flags & SA_ONSTACK))
         sigdelset(&out->sa_mask, PF_TIMER_SIGNAL);
     return 0;
 }
 
-static void renew_shields(void)
+static void update_handler_masks(void)
 {
     struct sigaction action;
     for (int signal = 1; signal < NSIG; signal++)
-        if (signal != PF_TIMER_SIGNAL && get_action(signal, &action) == 0 && needs_shield(&action))
+        if (signal != PF_TIMER_SIGNAL && get_action(signal, &action) == 0 && needs_masking(&action))
             set_action(signal, &action);
 }
 
 /* Our handler blocks all others. A profiler's SIGPROF comes on the same tick, and must find the program's
  * registers, not the handler's. */
-static void take(void)
+static void install(void)
 {
     struct sigaction action = {.sa_sigaction = pf_timers_handler, .sa_flags = SA_SIGINFO | SA_RESTART}, found;
     sigfillset(&action.sa_mask);
@@ -90,76 +90,81 @@ static void take(void)
         return;
     programs_action = found;
     ours = __sigaction(PF_TIMER_SIGNAL, &action, NULL) == 0;
-    renew_shields();
+    update_handler_masks();
     pf_timers_allow(ours);
 }
 
 /* Going back to the default action discards the signals that are on their way, in every thread. */
-static void give_back(void)
+static void uninstall(void)
 {
     struct sigaction found;
-    bool is_borrower = borrower == getpid();
-    if (is_borrower && ours) {
+    bool is_owner = owner == getpid();
+    if (is_owner && ours) {
         ours = false;
         pf_timers_allow(false);
-        renew_shields();
+        update_handler_masks();
     }
     if (__sigaction(PF_TIMER_SIGNAL, NULL, &found) == 0 && is_our_action(&found))
         __sigaction(PF_TIMER_SIGNAL, &programs_action, NULL);
 }
 
-bool pf_signal_borrow(void)
+bool pf_timer_signal_acquire(void)
 {
-    if (borrower != getpid()) {
+    if (owner != getpid()) {
         lock = (struct pf_lock){0};
-        borrower = getpid();
+        owner = getpid();
     }
-    pf_signal_was_borrowed = true;
-    return pf_signal_review();
+    was_acquired = true;
+    return pf_timer_signal_check();
 }
 
-bool pf_signal_review(void)
+bool pf_timer_signal_was_acquired(void)
+{
+    return atomic_load_explicit(&was_acquired, memory_order_relaxed);
+}
+
+bool pf_timer_signal_check(void)
 {
     uint64_t mask = enter();
     struct sigaction found;
     if (__sigaction(PF_TIMER_SIGNAL, NULL, &found) != 0 || !is_our_action(&found)) {
-        give_back();
-        take();
+        uninstall();
+        install();
     }
     bool result = ours || setters;
     leave(mask);
     return result;
 }
 
-void pf_signal_return(void)
+void pf_timer_signal_release(void)
 {
-    if (!pf_signal_was_borrowed)
+    if (!was_acquired)
         return;
     uint64_t mask = enter();
-    give_back();
+    uninstall();
     leave(mask);
 }
 
-void pf_signal_after_fork(void)
+void pf_timer_signal_after_fork(void)
 {
-    if (!pf_signal_was_borrowed)
+    if (!was_acquired)
         return;
     lock = (struct pf_lock){0};
-    borrower = getpid();
+    owner = getpid();
     setters = 0;
     pf_timers_after_fork();
-    pf_signal_return();
-    pf_signal_was_borrowed = false;
+    pf_timer_signal_release();
+    was_acquired = false;
 }
 
-int pf_signal_action(int signal, const struct sigaction *action, struct sigaction *previous)
+int pf_timer_signal_sigaction(int signal, const struct sigaction *action, struct sigaction *previous)
 {
     struct sigaction wanted = action ? *action : (struct sigaction){0}, found = {0};
     uint64_t mask = enter();
     int result = get_action(signal, &found);
     if (result == 0 && action) {
         if (signal == PF_TIMER_SIGNAL)
-            give_back();
+            uninstall();
         result = set_action(signal, &wanted);
     }
     leave(mask);
@@ -168,12 +173,13 @@ int pf_signal_action(int signal, const struct sigaction *action, struct sigactio
     return result;
 }
 
-sighandler_t pf_signal_handler_by(sighandler_t (*set)(int, sighandler_t), int signal, sighandler_t handler)
+sighandler_t pf_timer_signal_set_handler(sighandler_t (*set)(int, sighandler_t), int signal,
+                                         sighandler_t handler)
 {
     if (signal != PF_TIMER_SIGNAL)
         return set(signal, handler);
     setters++;
-    pf_signal_return();
+    pf_timer_signal_release();
     sighandler_t previous = set(signal, handler);
     setters--;
     return previous;

@@ -1,4 +1,4 @@
-#include "numa/watches.h"
+#include "numa/hot_ranges.h"
 
 #include "os/smaps.h"
 #include "os/vm.h"
@@ -11,7 +11,7 @@
 enum { CAPACITY = 65536 };
 
 /* Under the registry's lock, which fork takes too. */
-static struct pf_extent *_Atomic watches;
+static struct pf_extent *_Atomic ranges;
 static size_t count;
 
 static int find_backing(const void *start, struct pf_backing *out)
@@ -32,56 +32,56 @@ static int find_backing(const void *start, struct pf_backing *out)
 static size_t first_from(uintptr_t start)
 {
     size_t at = count;
-    while (at && watches[at - 1].start >= start)
+    while (at && ranges[at - 1].start >= start)
         at--;
     return at;
 }
 
-static int insert(struct pf_extent watch)
+static int insert(struct pf_extent range)
 {
-    if (!watches)
-        watches = pf_vm_map_table(CAPACITY * sizeof *watches);
-    if (!watches || count == CAPACITY)
+    if (!ranges)
+        ranges = pf_vm_map_table(CAPACITY * sizeof *ranges);
+    if (!ranges || count == CAPACITY)
         return -ENOMEM;
-    size_t at = first_from(watch.start);
-    if (at == count || watches[at].start != watch.start)
-        memmove(&watches[at + 1], &watches[at], (count++ - at) * sizeof *watches);
-    watches[at] = watch;
+    size_t at = first_from(range.start);
+    if (at == count || ranges[at].start != range.start)
+        memmove(&ranges[at + 1], &ranges[at], (count++ - at) * sizeof *ranges);
+    ranges[at] = range;
     return 0;
 }
 
-int pf_watches_add(const void *start, size_t size)
+int pf_hot_ranges_add(const void *start, size_t size)
 {
-    struct pf_extent watch = {(uintptr_t)start, (uintptr_t)start + size, {0}};
-    if (watch.end < watch.start || pf_vm_resident((void *)(watch.end - 1)) < 0)
+    struct pf_extent range = {(uintptr_t)start, (uintptr_t)start + size, {0}};
+    if (range.end < range.start || pf_vm_resident((void *)(range.end - 1)) < 0)
         return -EFAULT;
-    int error = find_backing(start, &watch.backing);
+    int error = find_backing(start, &range.backing);
     pf_registry_lock();
-    error = error ? error : insert(watch);
+    error = error ? error : insert(range);
     pf_registry_unlock();
     return error;
 }
 
-int pf_watches_remove(const void *start)
+int pf_hot_ranges_remove(const void *start)
 {
     pf_registry_lock();
     size_t at = first_from((uintptr_t)start);
-    bool found = at < count && watches[at].start == (uintptr_t)start;
+    bool found = at < count && ranges[at].start == (uintptr_t)start;
     if (found)
-        memmove(&watches[at], &watches[at + 1], (--count - at) * sizeof *watches);
+        memmove(&ranges[at], &ranges[at + 1], (--count - at) * sizeof *ranges);
     pf_registry_unlock();
     return found ? 0 : -ENOENT;
 }
 
-bool pf_watches_in_use(void)
+bool pf_hot_ranges_in_use(void)
 {
-    return watches;
+    return ranges;
 }
 
-void pf_watches_each(void (*visit)(struct pf_extent watch, void *context), void *context)
+void pf_hot_ranges_each(void (*visit)(struct pf_extent range, void *context), void *context)
 {
     pf_registry_lock();
     for (size_t i = 0; i < count; i++)
-        visit(watches[i], context);
+        visit(ranges[i], context);
     pf_registry_unlock();
 }

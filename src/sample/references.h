@@ -11,9 +11,9 @@ struct pf_reference {
 };
 
 /* Starts or stops the sampling. Returns NULL, or why there will be no references. */
-const char *pf_inbox_listen(bool on);
+const char *pf_references_enable(bool on);
 
 /* Hands over all so far. They last until the next call. */
-size_t pf_inbox_take(const struct pf_reference **out);
+size_t pf_references_take(const struct pf_reference **out);
 
-void pf_inbox_after_fork(void);
+void pf_references_after_fork(void);

@@ -1,4 +1,4 @@
-#include "counters/recipe.h"
+#include "counters/derived_event.h"
 #include "support/unit.h"
 
 TEST(presets_become_weights)
@@ -15,7 +15,7 @@ TEST(presets_become_weights)
     };
     for (size_t i = 0; i < PF_COUNT(cases); i++) {
         double weights[PF_MAX_TERMS];
-        assert_true(pf_recipe_weigh(cases[i].derived, cases[i].postfix, 3, weights));
+        assert_true(pf_derived_event_weights(cases[i].derived, cases[i].postfix, 3, weights));
         for (size_t term = 0; term < 3; term++)
             assert_true(weights[term] == cases[i].weights[term]);
     }
@@ -36,9 +36,9 @@ TEST(what_is_no_weighted_sum_is_refused)
                                            "1|1|1|1|1|1|1|1|1|1|1|1|1|1|1|1|1|1|"};
     double weights[PF_MAX_TERMS];
     for (size_t i = 0; i < PF_COUNT(formulas); i++)
-        assert_false(pf_recipe_weigh("DERIVED_POSTFIX", formulas[i], 3, weights));
-    assert_false(pf_recipe_weigh("DERIVED_PS", "", 2, weights));
-    assert_false(pf_recipe_weigh("DERIVED_ADD", "", PF_MAX_TERMS + 1, weights));
+        assert_false(pf_derived_event_weights("DERIVED_POSTFIX", formulas[i], 3, weights));
+    assert_false(pf_derived_event_weights("DERIVED_PS", "", 2, weights));
+    assert_false(pf_derived_event_weights("DERIVED_ADD", "", PF_MAX_TERMS + 1, weights));
 }
 
 int main(void)

@@ -7,9 +7,9 @@
 #include "numa/areas.h"
 
 /* Whether the balancer is on, and would act on the calling thread's memory. */
-bool pf_claims_balancer_is_on(void);
+bool pf_numa_balancing_applies(void);
 
-enum pf_shield { PF_SHIELD_LEAVE, PF_SHIELD_RAISE, PF_SHIELD_LOWER };
+enum pf_balancing { PF_BALANCING_KEEP, PF_BALANCING_EXCLUDE, PF_BALANCING_RESTORE };
 
-/* Marks the cells that overlap a policy of the program's. `shield` is against the balancer. */
-void pf_claims_review(struct pf_areas *areas, enum pf_shield shield);
+/* Marks the cells that overlap a policy of the program's. `balancing` is against the balancer. */
+void pf_vma_policies_scan(struct pf_areas *areas, enum pf_balancing balancing);

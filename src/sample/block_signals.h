@@ -5,5 +5,5 @@
 #include <stdint.h>
 
 /* Holds back all signals but faults and the timers' own. Returns the mask to go back to. */
-uint64_t pf_signals_hold(void);
-void pf_signals_release(uint64_t mask);
+uint64_t pf_signals_block(void);
+void pf_signals_restore(uint64_t mask);

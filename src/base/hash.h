@@ -5,7 +5,7 @@
 
 /* Each bit of the result depends on all of `value`. The factor is 2^64 over the
  * golden ratio. */
-static inline uint64_t pf_scramble(uint64_t value)
+static inline uint64_t pf_hash64(uint64_t value)
 {
     for (int round = 0; round < 3; round++) {
         value = (value + 1) * 0x9e3779b97f4a7c15U;

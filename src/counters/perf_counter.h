@@ -10,31 +10,32 @@
 
 #include <linux/perf_event.h>
 
-struct pf_meter {
+struct pf_perf_counter {
     struct pf_kept_fd kept;
     uint64_t id; /* tells it from an eventfd or epoll descriptor, which has the same inode */
 };
 
-struct pf_reading {
+struct pf_perf_reading {
     uint64_t count;
     uint64_t enabled_ns, running_ns; /* they differ when the event had to take turns on the hardware */
 };
 
 /* How many meters may be open: the program keeps at least half of the descriptors that it may have. */
-size_t pf_meter_budget(void);
+size_t pf_perf_counter_budget(void);
 
 /* Starts to count `event` in the thread `tid`, or 0 for the caller. Returns 0, -ESRCH if it has ended, or
  * -errno. */
-int pf_meter_open(const struct perf_event_attr *event, int tid, bool inherited, struct pf_meter *out);
+int pf_perf_counter_open(const struct perf_event_attr *event, int tid, bool inherited,
+                         struct pf_perf_counter *out);
 
 /* Returns 0, or -EBADF if the program has closed it. */
-int pf_meter_read(const struct pf_meter *meter, struct pf_reading *out);
+int pf_perf_counter_read(const struct pf_perf_counter *counter, struct pf_perf_reading *out);
 
 /* Leaves alone a descriptor that is no longer ours. */
-void pf_meter_close(const struct pf_meter *meter);
+void pf_perf_counter_close(const struct pf_perf_counter *counter);
 
 /* A generic event, in user mode. */
-struct perf_event_attr pf_meter_event(unsigned type, unsigned config);
+struct perf_event_attr pf_perf_generic_event(unsigned type, unsigned config);
 
 /* Whether the kernel lets this thread count a generic event in user mode. Returns 0 or -errno. */
-int pf_meter_probe(unsigned type, unsigned config);
+int pf_perf_counter_probe(unsigned type, unsigned config);

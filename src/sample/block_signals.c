@@ -1,4 +1,4 @@
-#include "sample/hold.h"
+#include "sample/block_signals.h"
 
 #include "sample/timers.h"
 
@@ -7,7 +7,7 @@
 
 #define BIT(signal) ((uint64_t)1 << ((signal)-1))
 
-uint64_t pf_signals_hold(void)
+uint64_t pf_signals_block(void)
 {
     uint64_t others = ~(BIT(PF_TIMER_SIGNAL) | BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGILL) | BIT(SIGFPE) |
                         BIT(SIGTRAP) | BIT(SIGSYS)),
@@ -16,7 +16,7 @@ uint64_t pf_signals_hold(void)
     return before;
 }
 
-void pf_signals_release(uint64_t mask)
+void pf_signals_restore(uint64_t mask)
 {
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }

@@ -1,6 +1,6 @@
-#include "counters/recipe.h"
+#include "counters/derived_event.h"
 
-#include "counters/meter.h"
+#include "counters/perf_counter.h"
 #include "os/page_sizes.h"
 #include "os/vm.h"
 
@@ -53,7 +53,7 @@ static bool apply(char operation, struct sum *left, struct sum right)
     return true;
 }
 
-static bool weigh_formula(const char *postfix, size_t count, double weights[PF_MAX_TERMS])
+static bool formula_weights(const char *postfix, size_t count, double weights[PF_MAX_TERMS])
 {
     struct sum stack[2 * PF_MAX_TERMS];
     size_t depth = 0;
@@ -72,12 +72,13 @@ static bool weigh_formula(const char *postfix, size_t count, double weights[PF_M
     return true;
 }
 
-bool pf_recipe_weigh(const char *derived, const char *postfix, size_t count, double weights[PF_MAX_TERMS])
+bool pf_derived_event_weights(const char *derived, const char *postfix, size_t count,
+                              double weights[PF_MAX_TERMS])
 {
     if (count > PF_MAX_TERMS)
         return false;
     if (strcmp(derived, "DERIVED_POSTFIX") == 0 || strcmp(derived, "DERIVED_INFIX") == 0)
-        return weigh_formula(postfix, count, weights);
+        return formula_weights(postfix, count, weights);
     bool subtracts = strcmp(derived, "DERIVED_SUB") == 0;
     for (size_t i = 0; i < count; i++)
         weights[i] = i && subtracts ? -1 : 1;
@@ -93,19 +94,19 @@ static bool happens_in_kernel(const struct perf_event_attr *event)
              event->config == PERF_COUNT_SW_CPU_MIGRATIONS || event->config == CGROUP_SWITCHES));
 }
 
-void pf_recipe_admit_kernel(struct pf_recipe *recipe)
+void pf_derived_event_include_kernel(struct pf_derived_event *derived)
 {
-    for (size_t i = 0; i < recipe->term_count; i++) {
-        if (!happens_in_kernel(&recipe->terms[i]))
+    for (size_t i = 0; i < derived->term_count; i++) {
+        if (!happens_in_kernel(&derived->terms[i]))
             continue;
-        struct pf_meter meter;
-        recipe->terms[i].exclude_kernel = 0;
-        int error = pf_meter_open(&recipe->terms[i], 0, false, &meter);
+        struct pf_perf_counter counter;
+        derived->terms[i].exclude_kernel = 0;
+        int error = pf_perf_counter_open(&derived->terms[i], 0, false, &counter);
         if (!error) {
-            pf_meter_close(&meter);
+            pf_perf_counter_close(&counter);
         } else if (error == -EACCES || error == -EPERM) {
-            recipe->term_count = 0;
-            recipe->lack = PF_LACKS_RIGHTS;
+            derived->term_count = 0;
+            derived->missing = PF_MISSING_PERMISSION;
         }
     }
 }
@@ -126,19 +127,19 @@ static void provoke_events(void)
     pf_vm_unmap(start, PAGES * page);
 }
 
-bool pf_recipe_counts(const struct pf_recipe *recipe)
+bool pf_derived_event_counts(const struct pf_derived_event *derived)
 {
-    struct pf_meter meters[PF_MAX_TERMS];
+    struct pf_perf_counter counters[PF_MAX_TERMS];
     size_t opened = 0;
-    while (opened < recipe->term_count &&
-           pf_meter_open(&recipe->terms[opened], 0, false, &meters[opened]) == 0)
+    while (opened < derived->term_count &&
+           pf_perf_counter_open(&derived->terms[opened], 0, false, &counters[opened]) == 0)
         opened++;
     provoke_events();
     bool counts = false;
     for (size_t i = 0; i < opened; i++) {
-        struct pf_reading reading;
-        counts |= pf_meter_read(&meters[i], &reading) == 0 && reading.count;
-        pf_meter_close(&meters[i]);
+        struct pf_perf_reading reading;
+        counts |= pf_perf_counter_read(&counters[i], &reading) == 0 && reading.count;
+        pf_perf_counter_close(&counters[i]);
     }
     return counts;
 }

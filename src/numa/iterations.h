@@ -7,12 +7,12 @@
 #include "base/util.h"
 
 /* All zeroes to begin with. */
-struct pf_cadence {
+struct pf_iterations {
     const void *anchor;
-    uint64_t last_ms;     /* of the last round */
-    uint64_t patience_ms; /* after this, the anchor is taken to have left the loop */
+    uint64_t last_ms;    /* of the last round */
+    uint64_t timeout_ms; /* after this, the anchor is taken to have left the loop */
 };
 
 /* `region` has ended. Returns whether a round is due; they are `period_ms` apart or more. */
-bool pf_cadence_ends_iteration(struct pf_cadence *cadence, const void *region, uint64_t now_ms,
-                               uint64_t period_ms);
+bool pf_iterations_round_is_due(struct pf_iterations *iterations, const void *region, uint64_t now_ms,
+                                uint64_t period_ms);

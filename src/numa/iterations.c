@@ -1,0 +1,16 @@
+#include "numa/iterations.h"
+
+bool pf_iterations_round_is_due(struct pf_iterations *iterations, const void *region, uint64_t now_ms,
+                                uint64_t period_ms)
+{
+    uint64_t elapsed = now_ms - iterations->last_ms;
+    if (!iterations->anchor) {
+        *iterations = (struct pf_iterations){region, now_ms, 2 * period_ms};
+        return false;
+    }
+    if (elapsed < (region == iterations->anchor ? period_ms : pf_max(iterations->timeout_ms, period_ms)))
+        return false;
+    /* An anchor may only seem lost because iterations are long, so the next gets twice the time. */
+    *iterations = (struct pf_iterations){region, now_ms, 2 * elapsed};
+    return true;
+}
