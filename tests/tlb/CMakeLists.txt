@@ -1,5 +1,5 @@
 set(cli ${PROJECT_SOURCE_DIR}/src/cli)
-pagefit_unit_test(tlb_knees knees_test.c ${cli}/tlb/knees.c ${cli}/stats.c)
+pagefit_unit_test(tlb_knees knees_test.c ${cli}/tlb/knees.c ${cli}/measure/stats.c)
 target_link_libraries(tlb_knees PRIVATE m)
 pagefit_unit_test(tlb_plot plot_test.c ${cli}/tlb/plot.c)
 target_link_libraries(tlb_plot PRIVATE m)

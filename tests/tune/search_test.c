@@ -10,7 +10,7 @@ enum { TRIALS = 1000, STAGE_SIZE = 3 };
 
 enum noise { NORMAL, SPIKES, DRIFT, SLOW_MOODS, COARSE_CLOCK, NOISE_COUNT };
 
-/* Each stage offers three changes. A setting takes the time of its leader, times the effect of its change. */
+/* Each stage tries three changes. A setting takes the time of its leader, times the effect of its change. */
 static struct world {
     double effects[PF_SEARCH_STAGES][STAGE_SIZE]; /* 0 stands for 1 */
     enum noise noise;
@@ -25,7 +25,7 @@ static struct world {
 
 static struct pf_search search;
 
-static size_t offer(void *context, size_t stage, size_t leader)
+static size_t add_candidates(void *context, size_t stage, size_t leader)
 {
     (void)context;
     for (size_t i = 0; i < STAGE_SIZE; i++)
@@ -73,7 +73,7 @@ static void run(const struct world *given, unsigned short trial, size_t rounds, 
     search.rounds = rounds;
     search.budget = budget;
     search.seed[2] = trial;
-    search.offer = offer;
+    search.add_candidates = add_candidates;
     search.measure = measure;
     pf_search_run(&search);
 }

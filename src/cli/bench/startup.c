@@ -2,9 +2,9 @@
 #include "cli/bench/bench.h"
 
 #include "cli/bench/launch.h"
+#include "cli/measure/stats.h"
 #include "cli/program.h"
 #include "cli/shim.h"
-#include "cli/stats.h"
 
 #include <math.h>
 #include <time.h>

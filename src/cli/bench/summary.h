@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/bench/bench.h"
-#include "cli/stats.h"
+#include "cli/measure/stats.h"
 
 struct pf_bench_cell {
     struct pf_stats stats;

@@ -1,7 +1,7 @@
 /* pagefit numa: page migration, beside none and beside the kernel's balancer. */
 #pragma once
 
-#include "cli/stats.h"
+#include "cli/measure/stats.h"
 
 enum { PF_NUMA_KERNELS = 3, PF_NUMA_MOST_ROUNDS = 99 };
 

@@ -1,6 +1,6 @@
 #include "cli/tlb/knees.h"
 
-#include "cli/stats.h"
+#include "cli/measure/stats.h"
 
 #include <math.h>
 #include <string.h>

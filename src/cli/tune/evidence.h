@@ -1,7 +1,7 @@
 /* What the reports of one run prove: whether the program got the setting, and what it was like. */
 #pragma once
 
-#include "cli/tune/offers.h"
+#include "cli/tune/candidates.h"
 #include "report/report.h"
 
 /* Starts as all zeroes, and sums the reports of a run's ranks. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cli/stats.h"
+#include "cli/measure/stats.h"
 #include "report/words.h"
 
 #include <jansson.h>

@@ -2,7 +2,7 @@
 #include "cli/tune/tune.h"
 
 #include "cli/json_output.h"
-#include "cli/stats.h"
+#include "cli/measure/stats.h"
 #include "os/machine.h"
 
 #include <math.h>
@@ -69,7 +69,7 @@ static json_t *options_json(const struct pf_tuning *tuning, size_t setting)
 {
     json_t *options = json_object();
     for (size_t id = 0; id < PF_OPTION_COUNT && setting != PF_SEARCH_PLAIN; id++) {
-        const char *value = tuning->offers.of[setting].values[id];
+        const char *value = tuning->candidates.of[setting].values[id];
         if (value[0] || tuning->request.fixed[id])
             json_object_set_new(options, pf_options[id].name,
                                 pf_json_text(value[0] ? value : tuning->request.fixed[id]));

@@ -180,10 +180,10 @@ static bool race(struct pf_search *search)
     size_t leader = leader_of(search), first_round = search->round;
     if (leader != PF_SEARCH_PLAIN)
         field.of[field.count++] = leader;
-    size_t offered = search->offer(search->context, search->stage, leader);
-    for (size_t i = 0; i < offered; i++)
+    size_t added = search->add_candidates(search->context, search->stage, leader);
+    for (size_t i = 0; i < added; i++)
         field.of[field.count++] = search->count++;
-    if (!offered ||
+    if (!added ||
         (search->stage && round_cost(search, &field) > time_to_spare(search, FEWEST_FRESH_ROUNDS + 1)))
         return true;
     /* Half is left for the stages to come. */

@@ -5,11 +5,11 @@
  * is fixed beforehand, and only those rounds decide. */
 #pragma once
 
-#include "cli/tune/stats.h"
+#include "cli/measure/stats.h"
 
 enum {
     PF_SEARCH_PLAIN,   /* the program without pagefit, which runs in every round */
-    PF_SEARCH_DEFAULT, /* the first that is offered; another must beat it to be named */
+    PF_SEARCH_DEFAULT, /* the first candidate; another must beat it to be named */
     PF_SEARCH_MAX_SETTINGS = 32,
     PF_SEARCH_STAGES = 4,
     PF_SEARCH_MAX_STAGE_ROUNDS = 100,
@@ -52,7 +52,7 @@ struct pf_search {
     unsigned short seed[3];
     /* Adds settings that build on `leader`, numbered on from the last, and returns how many. In the first
      * stage the leader is the plain program. */
-    size_t (*offer)(void *context, size_t stage, size_t leader);
+    size_t (*add_candidates)(void *context, size_t stage, size_t leader);
     /* Runs a setting once. A figure is above 0. */
     enum pf_run_result (*measure)(void *context, size_t setting, double *figure, double *seconds);
     void *context;

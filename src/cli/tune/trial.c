@@ -1,6 +1,6 @@
 /* Makes one run of one setting. */
+#include "cli/measure/stats.h"
 #include "cli/scratch.h"
-#include "cli/stats.h"
 #include "cli/tune/judge.h"
 
 #include <errno.h>
@@ -91,7 +91,7 @@ static void launch(struct pf_trial *trial, double limit)
     trial->process = pf_runner_run(&tuning->runner, argv, fileno(trial->out), fileno(trial->err), limit);
     free(argv);
     pf_evidence_collect(&trial->evidence, tuning->reports,
-                        tuning->offers.of[trial->setting].values[PF_OPTION_BIND]);
+                        tuning->candidates.of[trial->setting].values[PF_OPTION_BIND]);
 }
 
 static enum pf_run_result stop(struct pf_tuning *tuning, const char *why)

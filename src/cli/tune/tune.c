@@ -49,20 +49,21 @@ static void check_program(struct pf_tuning *tuning)
 
 static void read_machine(struct pf_tuning *tuning)
 {
-    struct pf_offer_machine *machine = &tuning->machine;
+    struct pf_tune_machine *machine = &tuning->machine;
     const struct pf_tune_request *request = &tuning->request;
-    pf_offer_machine_read(machine);
+    pf_tune_machine_read(machine);
     machine->config = &request->settings.config;
     machine->same_mask = request->command.program_at == 0;
     for (size_t id = 0; id < PF_OPTION_COUNT; id++)
         machine->fixed |= (unsigned)(request->fixed[id] != NULL) << id;
-    tuning->offers.count = 1;
+    tuning->candidates.count = 1;
 }
 
-static size_t offer(void *context, size_t stage, size_t leader)
+static size_t add_candidates(void *context, size_t stage, size_t leader)
 {
     struct pf_tuning *tuning = context;
-    return pf_offer(&tuning->offers, &tuning->machine, stage, leader, &tuning->records[leader].traits);
+    return pf_tune_add_candidates(&tuning->candidates, &tuning->machine, stage, leader,
+                                  &tuning->records[leader].traits);
 }
 
 static void search(struct pf_tuning *tuning)
@@ -73,7 +74,7 @@ static void search(struct pf_tuning *tuning)
     search->rounds = request->rounds;
     search->budget = request->budget;
     search->seed[0] = (unsigned short)getpid();
-    search->offer = offer;
+    search->add_candidates = add_candidates;
     search->measure = pf_tune_measure;
     search->context = tuning;
     pf_tune_trials_open(tuning);
@@ -88,7 +89,7 @@ static void search(struct pf_tuning *tuning)
 
 static void add_notes(struct pf_tuning *tuning)
 {
-    const struct pf_offer_machine *machine = &tuning->machine;
+    const struct pf_tune_machine *machine = &tuning->machine;
     const struct pf_entrant *plain = &tuning->search.entrants[PF_SEARCH_PLAIN];
     double seconds = plain->seconds / (double)pf_max(plain->runs, 1);
     for (size_t i = 0; i < machine->sizes.hugetlb_count; i++)
@@ -112,7 +113,7 @@ static void note_overrides(struct pf_tuning *tuning)
 {
     for (size_t id = 0; id < PF_OPTION_COUNT; id++) {
         const char *origin = tuning->request.settings.origins[id].text;
-        if (tuning->offers.of[tuning->search.best].values[id][0] && origin[0] >= 'A' && origin[0] <= 'Z')
+        if (tuning->candidates.of[tuning->search.best].values[id][0] && origin[0] >= 'A' && origin[0] <= 'Z')
             pf_tune_note(tuning, "While %s is set, it overrides the profile.", origin);
     }
 }

@@ -1,11 +1,11 @@
 /* What the parts of `pagefit tune` share. */
 #pragma once
 
+#include "cli/measure/process.h"
 #include "cli/settings.h"
+#include "cli/tune/candidates.h"
 #include "cli/tune/command.h"
-#include "cli/tune/offers.h"
 #include "cli/tune/output.h"
-#include "cli/tune/process.h"
 
 #include <jansson.h>
 #include <limits.h>
@@ -57,8 +57,8 @@ struct pf_tune_record {
 struct pf_tuning {
     struct pf_tune_request request;
     char executable[PF_CONFIG_PATH_MAX]; /* of request.program */
-    struct pf_offer_machine machine;
-    struct pf_offers offers;
+    struct pf_tune_machine machine;
+    struct pf_tune_candidates candidates;
     struct pf_search search;
     struct pf_tune_record records[PF_SEARCH_MAX_SETTINGS];
     const char *stopped; /* as in the JSON, or NULL */

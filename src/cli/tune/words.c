@@ -9,7 +9,7 @@ void pf_tune_add_flags(const struct pf_tuning *tuning, size_t setting, bool whol
                        struct pf_tune_words *words)
 {
     for (size_t id = 0; id < PF_OPTION_COUNT; id++) {
-        const char *value = tuning->offers.of[setting].values[id];
+        const char *value = tuning->candidates.of[setting].values[id];
         if (!value[0])
             value = whole ? tuning->request.fixed[id] : NULL;
         if (!value)

@@ -1,4 +1,4 @@
-#include "cli/tune/input.h"
+#include "cli/measure/input.h"
 
 #include "base/log.h"
 

@@ -1,4 +1,4 @@
-#include "cli/tune/process.h"
+#include "cli/measure/process.h"
 
 #include "base/log.h"
 #include "base/parse.h"

@@ -1,4 +1,4 @@
-#include "cli/tune/offers.h"
+#include "cli/tune/candidates.h"
 
 #include "bind/openmp_settings.h"
 #include "bind/plan.h"
@@ -9,14 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
-struct offering {
-    struct pf_offers *offers;
-    const struct pf_offer_machine *machine;
+struct stage_context {
+    struct pf_tune_candidates *candidates;
+    const struct pf_tune_machine *machine;
     const struct pf_setting *leader;
     const struct pf_program_traits *traits;
 };
 
-void pf_offer_machine_read(struct pf_offer_machine *out)
+void pf_tune_machine_read(struct pf_tune_machine *out)
 {
     pf_os_page_sizes(&out->sizes);
     for (size_t i = 0; i < out->sizes.hugetlb_count; i++) {
@@ -29,7 +29,7 @@ void pf_offer_machine_read(struct pf_offer_machine *out)
     out->openmp_binds = pf_openmp_affinity_variable(environ) != NULL;
 }
 
-static bool is_fixed(const struct offering *to, enum pf_option_id id)
+static bool is_fixed(const struct stage_context *to, enum pf_option_id id)
 {
     return to->machine->fixed >> id & 1;
 }
@@ -39,13 +39,13 @@ static void set(struct pf_setting *setting, enum pf_option_id id, const char *va
     pf_format(setting->values[id], sizeof setting->values[id], "%s", value);
 }
 
-static void add(const struct offering *to, const struct pf_setting *setting)
+static void add(const struct stage_context *to, const struct pf_setting *setting)
 {
-    if (to->offers->count < PF_SEARCH_MAX_SETTINGS)
-        to->offers->of[to->offers->count++] = *setting;
+    if (to->candidates->count < PF_SEARCH_MAX_SETTINGS)
+        to->candidates->of[to->candidates->count++] = *setting;
 }
 
-static void vary(const struct offering *to, enum pf_option_id id, const char *value)
+static void vary(const struct stage_context *to, enum pf_option_id id, const char *value)
 {
     struct pf_setting setting = *to->leader;
     set(&setting, id, value);
@@ -59,7 +59,7 @@ static enum pf_thp_mode thp_mode(const struct pf_page_sizes *sizes, size_t size)
     return thp && !sizes->thp_disabled ? thp->mode : PF_THP_NEVER;
 }
 
-static bool has_pool(const struct pf_offer_machine *machine, size_t size)
+static bool has_pool(const struct pf_tune_machine *machine, size_t size)
 {
     for (size_t i = 0; i < machine->sizes.hugetlb_count; i++)
         if (machine->sizes.hugetlb[i] == size)
@@ -67,14 +67,14 @@ static bool has_pool(const struct pf_offer_machine *machine, size_t size)
     return false;
 }
 
-static bool may_use(const struct offering *to, enum pf_source source)
+static bool may_use(const struct stage_context *to, enum pf_source source)
 {
     enum pf_source given = to->machine->config->choice[PF_REGION_HEAP].source;
     return !is_fixed(to, PF_OPTION_SOURCE) || given == PF_SOURCE_AUTO || given == source;
 }
 
 /* `name` is the size, or "auto". */
-static void offer_thp(const struct offering *to, size_t size, const char *name)
+static void add_thp(const struct stage_context *to, size_t size, const char *name)
 {
     if (thp_mode(&to->machine->sizes, size) == PF_THP_NEVER || !may_use(to, PF_SOURCE_THP))
         return;
@@ -93,9 +93,9 @@ static bool suits_heap_alone(const struct pf_page_sizes *sizes, size_t size)
     return sizes->sliced || size > (sizes->pmd ? sizes->pmd : sizes->default_hugetlb);
 }
 
-static void offer_pool(const struct offering *to, size_t size)
+static void add_pool(const struct stage_context *to, size_t size)
 {
-    const struct pf_offer_machine *machine = to->machine;
+    const struct pf_tune_machine *machine = to->machine;
     bool heap_alone = suits_heap_alone(&machine->sizes, size);
     bool source_fixed = is_fixed(to, PF_OPTION_SOURCE);
     bool thp_wins = machine->config->choice[PF_REGION_HEAP].source == PF_SOURCE_AUTO &&
@@ -113,7 +113,7 @@ static void offer_pool(const struct offering *to, size_t size)
 }
 
 /* What pagefit takes by default comes first, and base pages next. */
-static void offer_pages(const struct offering *to)
+static void add_pages(const struct stage_context *to)
 {
     const struct pf_page_sizes *sizes = &to->machine->sizes;
     if (is_fixed(to, PF_OPTION_PAGES)) {
@@ -121,25 +121,25 @@ static void offer_pages(const struct offering *to)
         size_t size = choice->page_size == PF_PAGES_AUTO ? sizes->pmd : choice->page_size;
         add(to, &(struct pf_setting){0});
         if (choice->source == PF_SOURCE_AUTO && thp_mode(sizes, size) != PF_THP_NEVER)
-            offer_pool(to, size);
+            add_pool(to, size);
         return;
     }
-    size_t before = to->offers->count;
-    offer_thp(to, sizes->pmd, "auto");
-    bool pool_first = to->offers->count == before;
+    size_t before = to->candidates->count;
+    add_thp(to, sizes->pmd, "auto");
+    bool pool_first = to->candidates->count == before;
     if (pool_first)
-        offer_pool(to, sizes->default_hugetlb);
+        add_pool(to, sizes->default_hugetlb);
     vary(to, PF_OPTION_PAGES, "base");
-    offer_thp(to, sizes->pmd, pf_size_word(sizes->pmd).text);
+    add_thp(to, sizes->pmd, pf_size_word(sizes->pmd).text);
     for (size_t i = 0; i < sizes->hugetlb_count; i++)
         if (!pool_first || sizes->hugetlb[i] != sizes->default_hugetlb)
-            offer_pool(to, sizes->hugetlb[i]);
+            add_pool(to, sizes->hugetlb[i]);
     for (size_t i = 0; i < sizes->thp_count; i++)
         if (sizes->thp[i].size != sizes->pmd)
-            offer_thp(to, sizes->thp[i].size, pf_size_word(sizes->thp[i].size).text);
+            add_thp(to, sizes->thp[i].size, pf_size_word(sizes->thp[i].size).text);
 }
 
-static bool is_base(const struct offering *to, const struct pf_setting *setting)
+static bool is_base(const struct stage_context *to, const struct pf_setting *setting)
 {
     return is_fixed(to, PF_OPTION_PAGES)
                ? to->machine->config->choice[PF_REGION_HEAP].page_size == PF_PAGES_BASE
@@ -147,12 +147,12 @@ static bool is_base(const struct offering *to, const struct pf_setting *setting)
 }
 
 /* One of two large regions may be sparse where the other is not. */
-static void offer_mixed_pages(const struct offering *to)
+static void add_mixed_pages(const struct stage_context *to)
 {
     const uint64_t large = 16 * PF_MIB;
-    struct offering from = *to;
+    struct stage_context from = *to;
     if (is_base(to, to->leader))
-        from.leader = &to->offers->of[PF_SEARCH_DEFAULT];
+        from.leader = &to->candidates->of[PF_SEARCH_DEFAULT];
     const char *pages = from.leader->values[PF_OPTION_PAGES];
     if (is_base(to, from.leader) || to->traits->heap_bytes < large || to->traits->bss_bytes < large)
         return;
@@ -164,7 +164,7 @@ static void offer_mixed_pages(const struct offering *to)
     }
 }
 
-static void offer_regions(const struct offering *to)
+static void add_regions(const struct stage_context *to)
 {
     const struct pf_page_sizes *sizes = &to->machine->sizes;
     /* Without regions the program keeps libc's malloc, which is on base pages unless THP is for everyone. */
@@ -172,7 +172,7 @@ static void offer_regions(const struct offering *to)
         vary(to, PF_OPTION_REGIONS, "all");
     else if (thp_mode(sizes, sizes->pmd) != PF_THP_ALWAYS && to->traits->team_size > 1)
         vary(to, PF_OPTION_REGIONS, "none");
-    offer_mixed_pages(to);
+    add_mixed_pages(to);
     for (size_t i = 0; i < sizes->hugetlb_count && !sizes->sliced; i++) {
         size_t size = sizes->hugetlb[i];
         if (suits_heap_alone(sizes, size) && has_pool(to->machine, size) &&
@@ -182,7 +182,7 @@ static void offer_regions(const struct offering *to)
 }
 
 /* NULL if it cannot be known. */
-static struct pf_plan *plan_for(const struct offering *to, const struct pf_topology *topology,
+static struct pf_plan *plan_for(const struct stage_context *to, const struct pf_topology *topology,
                                 const char *policy)
 {
     struct pf_bind_spec spec;
@@ -201,7 +201,7 @@ static bool same_places(const struct pf_plan *a, const struct pf_plan *b)
 }
 
 /* On a small machine several policies give the same places, and one of them is enough. */
-static void offer_bindings(const struct offering *to)
+static void add_bindings(const struct stage_context *to)
 {
     if (to->traits->team_size < 2 || to->machine->openmp_binds || is_fixed(to, PF_OPTION_BIND))
         return;
@@ -223,7 +223,7 @@ static void offer_bindings(const struct offering *to)
     free(topology);
 }
 
-static void vary_unless_current(const struct offering *to, enum pf_option_id id, const char *value)
+static void vary_unless_current(const struct stage_context *to, enum pf_option_id id, const char *value)
 {
     char current[sizeof to->leader->values[0]];
     struct pf_text text = PF_TEXT(current);
@@ -232,7 +232,7 @@ static void vary_unless_current(const struct offering *to, enum pf_option_id id,
         vary(to, id, value);
 }
 
-static void offer_placements(const struct offering *to)
+static void add_placements(const struct stage_context *to)
 {
     if (to->machine->nodes < 2 || strcmp(to->leader->values[PF_OPTION_REGIONS], "none") == 0)
         return;
@@ -242,16 +242,16 @@ static void offer_placements(const struct offering *to)
     vary_unless_current(to, PF_OPTION_MIGRATE, "on");
 }
 
-size_t pf_offer(struct pf_offers *offers, const struct pf_offer_machine *machine, size_t stage, size_t leader,
-                const struct pf_program_traits *traits)
+size_t pf_tune_add_candidates(struct pf_tune_candidates *candidates, const struct pf_tune_machine *machine,
+                              size_t stage, size_t leader, const struct pf_program_traits *traits)
 {
-    static void (*const stages[PF_SEARCH_STAGES])(const struct offering *) = {
-        [PF_STAGE_PAGES] = offer_pages,
-        [PF_STAGE_REGIONS] = offer_regions,
-        [PF_STAGE_BINDING] = offer_bindings,
-        [PF_STAGE_PLACEMENT] = offer_placements,
+    static void (*const stages[PF_SEARCH_STAGES])(const struct stage_context *) = {
+        [PF_STAGE_PAGES] = add_pages,
+        [PF_STAGE_REGIONS] = add_regions,
+        [PF_STAGE_BINDING] = add_bindings,
+        [PF_STAGE_PLACEMENT] = add_placements,
     };
-    size_t before = offers->count;
-    stages[stage](&(struct offering){offers, machine, &offers->of[leader], traits});
-    return offers->count - before;
+    size_t before = candidates->count;
+    stages[stage](&(struct stage_context){candidates, machine, &candidates->of[leader], traits});
+    return candidates->count - before;
 }

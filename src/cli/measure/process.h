@@ -1,7 +1,7 @@
 /* Runs a command to its end. At a time limit or an interruption, it ends all that the command started. */
 #pragma once
 
-#include "cli/tune/input.h"
+#include "cli/measure/input.h"
 
 #include <signal.h>
 #include <sys/resource.h>

@@ -13,7 +13,7 @@ struct pf_setting {
     char values[PF_OPTION_COUNT][40];
 };
 
-struct pf_offer_machine {
+struct pf_tune_machine {
     struct pf_page_sizes sizes;
     bool pool_has_pages[PF_MAX_PAGE_SIZES]; /* for each of sizes.hugetlb */
     unsigned nodes;                         /* that the job may take memory from */
@@ -31,14 +31,14 @@ struct pf_program_traits {
 };
 
 /* Starts with the plain program alone: `count` is 1, and the rest is zero. */
-struct pf_offers {
+struct pf_tune_candidates {
     size_t count;
     struct pf_setting of[PF_SEARCH_MAX_SETTINGS];
 };
 
 /* Fills in the members that describe this machine. */
-void pf_offer_machine_read(struct pf_offer_machine *out);
+void pf_tune_machine_read(struct pf_tune_machine *out);
 
 /* Adds the settings of one stage, and returns how many. `traits` are those of the leader's runs. */
-size_t pf_offer(struct pf_offers *offers, const struct pf_offer_machine *machine, size_t stage, size_t leader,
-                const struct pf_program_traits *traits);
+size_t pf_tune_add_candidates(struct pf_tune_candidates *candidates, const struct pf_tune_machine *machine,
+                              size_t stage, size_t leader, const struct pf_program_traits *traits);
