@@ -1,5 +1,5 @@
-# Bash completion for pagefit. It keeps no list of its own: commands and flags come from the --help of the
-# pagefit that is being typed, and values from its option table. It does not need the bash-completion package.
+# Bash completion for pagefit. It keeps no list of its own, but asks the pagefit that is being typed for its
+# commands, flags and values. It does not need the bash-completion package.
 
 # _pagefit_offer [PREFIX]: adds those lines of standard input that start with $cur, each after PREFIX.
 _pagefit_offer() {
@@ -17,13 +17,6 @@ _pagefit_paths() {
 
 _pagefit_commands() {
     "$pagefit" --help 2>/dev/null | sed -nE 's/^  ([a-z]+) .*/\1/p'
-}
-
-# A line "FLAG [VALUE]" for each flag that $help lists. A flag that is only mentioned in a sentence is left out.
-_pagefit_flags() {
-    sed -nE 's/^ +(-[a-zA-Z], )?(--[a-z-]+)( +([A-Z][A-Z:,.=]*)( |$))?.*/\2 \4/p' <<<"$help"
-    sed -n 's/^flags of [a-z]*://p' <<<"$help" | grep -Eo -e '--[a-z-]+'
-    echo --help
 }
 
 # _pagefit_value FLAG KIND: KIND is what --help calls the value.
@@ -76,11 +69,9 @@ _pagefit() {
     local help flag kind
     local -A kinds=()
     help=$("$pagefit" help "$command" 2>/dev/null) || return 0
-    [[ ${help//$'\n'/ } != *"options of 'pagefit run'"* ]] ||
-        help+=$'\n'$("$pagefit" help run | sed -n '/^options:/,/^$/{/--dry-run/!p}')
     while read -r flag kind; do
-        [[ -n ${kinds[$flag]+listed} ]] || kinds[$flag]=$kind
-    done < <(_pagefit_flags)
+        kinds[$flag]=$kind
+    done < <("$pagefit" --flags "$command")
 
     # Bash splits words at = and :, so "--pages=heap=1G" arrives in five pieces.
     local i word waiting='' takes_flags=yes has_operand=''

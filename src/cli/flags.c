@@ -1,104 +1,150 @@
 #include "cli/flags.h"
 
 #include "base/spelling.h"
-#include "config/options.h"
+#include "cli/help.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void pass_on(struct pf_flag_reader *reader, char *word)
+struct parser {
+    const struct pf_syntax *syntax;
+    struct pf_flag_list flags;
+    char **next; /* the words not yet read */
+    void *options;
+    struct pf_settings *settings;
+};
+
+static _Noreturn void reject(const struct parser *parser, const char *typed)
 {
-    reader->run_options[reader->run_option_count++] = word;
+    const char *name = typed + (typed[1] == '-' ? 2 : 1);
+    struct pf_guess guess = {.typed = {name, strcspn(name, "=")}};
+    for (const struct pf_flag *flag = parser->flags.of; flag->name; flag++)
+        if (!flag->refusal)
+            pf_guess_offer(&guess, flag->name);
+    if (guess.best)
+        pf_die("unknown option '%s'. Did you mean --%s?", typed, guess.best);
+    pf_die("unknown option '%s'. For the list: pagefit %s --help", typed, parser->syntax->name);
 }
 
-struct pf_flag_reader pf_flag_reader_of(const struct pf_flag *flags, size_t count, int argc, char **argv)
+/* Returns whether the flag is an option of `pagefit run`. */
+static bool apply(const struct parser *parser, struct pf_given given)
 {
-    struct pf_flag_reader reader = {flags, count, argv + 1, calloc((size_t)argc + 1, sizeof(char *)), 0};
-    if (!reader.run_options)
-        pf_die("out of memory");
-    pass_on(&reader, argv[0]);
-    return reader;
+    const struct pf_flag *flag = given.flag;
+    if (flag->kind == PF_FLAG_HELP) {
+        pf_help_print(parser->syntax);
+        exit(fflush(stdout) == 0 ? 0 : PF_EXIT_FAILURE);
+    }
+    if (flag->kind == PF_FLAG_OWN)
+        flag->read((char *)parser->options + flag->offset, given);
+    else if (parser->settings)
+        flag->read(parser->settings, given);
+    return flag->kind != PF_FLAG_OWN;
 }
 
-static void take_value(struct pf_flag_reader *reader, const struct pf_flag *flag, const char **value)
+/* A pattern may start with one dash, but no setting starts with a dash and a letter. */
+static bool can_be_value(const struct pf_flag *flag, const char *word)
 {
-    if (!flag->argument && *value)
+    if (!word || word[0] != '-')
+        return word != NULL;
+    return word[1] != '-' && !(flag->kind == PF_FLAG_SETTING && isalpha((unsigned char)word[1]));
+}
+
+/* --NAME, --NAME=VALUE, --NAME VALUE, or --no-NAME for a setting that is a switch. */
+static bool take_long(struct parser *parser, const char *typed)
+{
+    struct pf_slice name = {typed + 2, strcspn(typed + 2, "=")};
+    const char *value = name.data[name.length] ? name.data + name.length + 1 : NULL;
+    const struct pf_flag *flag = pf_flag_find(&parser->flags, name);
+    if (!flag && !value && strncmp(typed, "--no-", 5) == 0) {
+        flag = pf_flag_find(&parser->flags, pf_slice_of(typed + 5));
+        flag = flag && flag->kind == PF_FLAG_SETTING && !flag->argument ? flag : NULL;
+        value = "no";
+    }
+    if (!flag)
+        reject(parser, typed);
+    if (flag->refusal)
+        pf_die("%s", flag->refusal);
+    if (value && !flag->argument && (flag->kind == PF_FLAG_OWN || flag->kind == PF_FLAG_HELP))
         pf_die("--%s takes no value", flag->name);
-    if (flag->argument && !*value && *reader->next && strncmp(*reader->next, "--", 2) != 0)
-        *value = *reader->next++;
-    if (flag->argument && !*value)
-        pf_die("--%s needs a value: %s", flag->name, flag->summary);
+    char with_value[256];
+    if (!value && flag->argument) {
+        if (!can_be_value(flag, *parser->next))
+            pf_die("--%s needs a value: %s", flag->name, flag->summary);
+        value = *parser->next++;
+        pf_format(with_value, sizeof with_value, "%s %s", typed, *value ? value : "''");
+        typed = with_value;
+    }
+    return apply(parser, (struct pf_given){flag, value, typed, *parser->next});
 }
 
-static bool is_letter_of_run(char letter)
+static const struct pf_flag *find_letter(const struct parser *parser, char letter, const char *typed)
 {
-    for (size_t i = 0; i < PF_OPTION_COUNT; i++)
-        if (pf_options[i].letter == letter)
-            return true;
-    return false;
+    for (const struct pf_flag *flag = parser->flags.of; flag->name; flag++)
+        if (flag->letter == letter)
+            return flag;
+    reject(parser, typed);
 }
 
-/* As -h and -qh do. */
-static bool asks_for_help(const char *typed)
+/* Switches, as in -qn. All are looked up first, so that -heap is not read as -h. */
+static bool take_letters(const struct parser *parser, const char *typed)
 {
     for (const char *letter = typed + 1; *letter; letter++)
-        if (*letter != 'h' && !is_letter_of_run(*letter))
-            return false;
-    return strchr(typed, 'h') != NULL;
+        find_letter(parser, *letter, typed);
+    bool is_run_option = false;
+    for (const char *letter = typed + 1; *letter; letter++)
+        is_run_option |=
+            apply(parser, (struct pf_given){find_letter(parser, *letter, typed), .typed = typed});
+    return is_run_option;
 }
 
-static void refuse_one_dash(const struct pf_flag_reader *reader, const char *typed)
+/* Returns whether the flag is an option of `pagefit run`. */
+static bool take_flag(struct parser *parser, const char *typed)
 {
-    struct pf_slice name = {typed + 1, strcspn(typed + 1, "=")};
-    for (const struct pf_flag *flag = reader->flags; flag < reader->flags + reader->count; flag++)
-        if (pf_same_name(name, flag->name))
-            pf_die("unknown option '%s'. Did you mean --%s?", typed, flag->name);
+    return typed[1] == '-' ? take_long(parser, typed) : take_letters(parser, typed);
 }
 
-int pf_flag_take(struct pf_flag_reader *reader, char *typed, const char **value)
+static char **start_run_options(char **argv)
 {
-    *value = NULL;
-    const char *spelled = asks_for_help(typed) ? "--help" : typed;
-    if (spelled[1] != '-') {
-        refuse_one_dash(reader, typed);
-        pass_on(reader, typed);
-        return -1;
-    }
-    struct pf_slice name = {spelled + 2, strcspn(spelled + 2, "=")};
-    *value = name.data[name.length] ? name.data + name.length + 1 : NULL;
-    struct pf_guess guess = {.typed = name};
-    for (const struct pf_flag *flag = reader->flags; flag < reader->flags + reader->count; flag++) {
-        if (pf_same_name(name, flag->name)) {
-            take_value(reader, flag, value);
-            return (int)(flag - reader->flags);
+    size_t count = 0;
+    while (argv[count])
+        count++;
+    char **words = calloc(count + 1, sizeof *words);
+    if (!words)
+        pf_die("out of memory");
+    words[0] = argv[0];
+    return words;
+}
+
+struct pf_arguments pf_flags_parse(const struct pf_syntax *syntax, char **argv, void *options,
+                                   struct pf_settings *settings)
+{
+    struct parser parser = {.syntax = syntax, .next = argv + 1, .options = options, .settings = settings};
+    pf_syntax_flags(syntax, &parser.flags);
+    struct pf_arguments out = {argv + 1, syntax->takes_settings ? start_run_options(argv) : NULL, 1};
+    char **operand = out.operands;
+    for (bool takes_flags = true; *parser.next;) {
+        char **word = parser.next++;
+        if (!takes_flags || (*word)[0] != '-' || !(*word)[1]) {
+            *operand++ = *word;
+            takes_flags &= !syntax->takes_command;
+        } else if (strcmp(*word, "--") == 0) {
+            takes_flags = false;
+        } else if (take_flag(&parser, *word)) {
+            while (out.run_options && word < parser.next)
+                out.run_options[out.run_option_count++] = *word++;
         }
-        /* --help would be offered for --heap. */
-        if (strcmp(flag->name, "help") != 0)
-            pf_guess_offer(&guess, flag->name);
     }
-    const struct pf_option *option = pf_option_find(name);
-    if (guess.best && !option)
-        pf_die("unknown option '%s'. Did you mean --%s?", typed, guess.best);
-    pass_on(reader, typed);
-    if (option && option->argument && !*value && *reader->next)
-        pass_on(reader, *reader->next++);
-    return -1;
+    *operand = NULL;
+    return out;
 }
 
-size_t pf_flag_count(const struct pf_flag *flag, const char *value, size_t most)
+void pf_flags_give(char **run_options, struct pf_settings *settings)
 {
-    uint64_t count;
-    if (pf_parse_uint(pf_slice_of(value), &count) != 0 || count < 1 || count > most)
-        pf_die("--%s '%s': give a number from 1 to %zu", flag->name, value, most);
-    return count;
-}
-
-void pf_flags_print(const struct pf_flag *flags, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        char flag[48];
-        pf_format(flag, sizeof flag, "--%s %s", flags[i].name, flags[i].argument ? flags[i].argument : "");
-        printf("  %-16s %s\n", flag, flags[i].summary);
-    }
+    static const struct pf_syntax only_settings = {.name = "run", .takes_settings = true};
+    struct parser parser = {.syntax = &only_settings, .next = run_options + 1, .settings = settings};
+    pf_syntax_flags(&only_settings, &parser.flags);
+    while (*parser.next)
+        take_flag(&parser, *parser.next++);
 }

@@ -1,30 +1,21 @@
-/* The flags of a subcommand that also takes those of `pagefit run`. Bad usage ends the process. */
+/* The flag parser of every subcommand. It is not getopt_long, which would accept abbreviations, so that a new
+ * flag could break a script, and would take the --strict of `--report --strict` for a file's name. */
 #pragma once
 
-#include <stddef.h>
+#include "cli/syntax.h"
 
-struct pf_flag {
-    const char *name;
-    const char *argument; /* NULL for a switch */
-    const char *summary;
+struct pf_arguments {
+    char **operands; /* the words that are no flags, in the array of `argv`. They end in NULL. */
+    /* The options of `pagefit run`, as typed, in the form of an argv. The caller frees it. NULL unless the
+     * syntax takes them. */
+    char **run_options;
+    size_t run_option_count; /* with argv[0] */
 };
 
-struct pf_flag_reader {
-    const struct pf_flag *flags;
-    size_t count;
-    char **next;        /* the words not yet read */
-    char **run_options; /* those passed on, as typed, in the form of an argv. The caller frees it. */
-    size_t run_option_count;
-};
+/* Stores the subcommand's own flags in `options`. The options of `pagefit run` are given to `settings`,
+ * unless that is NULL. Bad usage ends the process, and so does --help. */
+struct pf_arguments pf_flags_parse(const struct pf_syntax *syntax, char **argv, void *options,
+                                   struct pf_settings *settings);
 
-struct pf_flag_reader pf_flag_reader_of(const struct pf_flag *flags, size_t count, int argc, char **argv);
-
-/* Reads the option `typed`, which the caller has taken from `next`. Returns its index in `flags`, and sets
- * `value` if it has one. Returns -1 for any other option, which is passed on. -h stands for --help. */
-int pf_flag_take(struct pf_flag_reader *reader, char *typed, const char **value);
-
-/* A whole number from 1 to `most`. */
-size_t pf_flag_count(const struct pf_flag *flag, const char *value, size_t most);
-
-/* For --help. */
-void pf_flags_print(const struct pf_flag *flags, size_t count);
+/* Gives `settings` an argv that holds only options of `pagefit run`. */
+void pf_flags_give(char **run_options, struct pf_settings *settings);

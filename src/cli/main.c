@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "base/spelling.h"
-#include "cli/option_values.h"
+#include "cli/help.h"
 #include "config/site.h"
 
 #include <errno.h>
@@ -11,21 +11,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#define COMMAND(name) {&pf_##name##_syntax, pf_command_##name},
 static const struct command {
-    const char *name;
+    const struct pf_syntax *syntax;
     int (*run)(int argc, char **argv);
-    const char *summary;
-} commands[] = {
-    {"run", pf_command_run, "run a program on large pages, with its threads bound"},
-    {"tune", pf_command_tune, "find the fastest settings for a program, and save them"},
-    {"profile", pf_command_profile, "list, set and remove the saved settings of programs"},
-    {"doctor", pf_command_doctor, "show what this machine offers, and how to fix what it lacks"},
-    {"pool", pf_command_pool, "show and size the hugetlb pools"},
-    {"tlb", pf_command_tlb, "measure the TLB's reach and miss cost for each page size"},
-    {"bench", pf_command_bench, "compare the bundled benchmarks with and without pagefit"},
-    {"numa", pf_command_numa, "compare page migration with none, and with the kernel's balancer"},
-    {"report", pf_command_report, "show a saved report, or merge those of an MPI job"},
-};
+} commands[] = {PF_SUBCOMMANDS(COMMAND)};
 
 static void print_usage(FILE *stream)
 {
@@ -34,7 +24,7 @@ static void print_usage(FILE *stream)
         "Makes an unmodified OpenMP program faster, and shows what the kernel really gave it.\n\ncommands:\n",
         stream);
     for (size_t i = 0; i < PF_COUNT(commands); i++)
-        fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-8s %s\n", commands[i].syntax->name, commands[i].syntax->summary);
     fputs("\nStart with 'pagefit run ./app'. 'pagefit COMMAND --help' lists a command's options, and\n"
           "'pagefit --version' prints the version.\n",
           stream);
@@ -44,9 +34,9 @@ static const struct command *find_command(const char *name)
 {
     struct pf_guess guess = {.typed = pf_slice_of(name + strspn(name, "-"))};
     for (size_t i = 0; i < PF_COUNT(commands); i++) {
-        if (strcmp(name, commands[i].name) == 0)
+        if (strcmp(name, commands[i].syntax->name) == 0)
             return &commands[i];
-        pf_guess_offer(&guess, commands[i].name);
+        pf_guess_offer(&guess, commands[i].syntax->name);
     }
     if (strchr(name, '/') && access(name, X_OK) == 0)
         pf_die("'%s' is no command. To run it: pagefit run %s", name, name);
@@ -68,17 +58,19 @@ static int dispatch(int argc, char **argv)
         print_usage(stderr);
         return PF_EXIT_FAILURE;
     }
-    if (is_one_of(argv[1], "version", "-V")) {
+    bool wants_help = is_one_of(argv[1], "help", "-h");
+    if (wants_help && argc > 2)
+        pf_help_print(find_command(argv[2])->syntax);
+    else if (wants_help)
+        print_usage(stdout);
+    else if (is_one_of(argv[1], "version", "-V"))
         puts("pagefit " PF_VERSION);
-        return 0;
-    }
-    if (strcmp(argv[1], "--values") == 0)
-        return pf_print_option_values(argv[2]);
-    if (!is_one_of(argv[1], "help", "-h"))
+    else if (strcmp(argv[1], "--flags") == 0)
+        pf_help_print_flags(find_command(argc > 2 ? argv[2] : "run")->syntax);
+    else if (strcmp(argv[1], "--values") == 0)
+        pf_help_print_values(argv[2]);
+    else
         return find_command(argv[1])->run(argc - 1, argv + 1);
-    if (argc > 2)
-        return find_command(argv[2])->run(2, (char *[]){argv[2], "--help", NULL});
-    print_usage(stdout);
     return 0;
 }
 

@@ -3,10 +3,10 @@
 #include "cli/commands.h"
 
 #include "cli/events_check.h"
+#include "cli/flags.h"
 #include "cli/plan.h"
 #include "cli/program.h"
 #include "cli/report/check.h"
-#include "cli/run_flags.h"
 #include "cli/shim.h"
 #include "runtime/job.h"
 
@@ -15,6 +15,22 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+const struct pf_syntax pf_run_syntax = {
+    .name = "run",
+    .summary = "run a program on large pages, with its threads bound",
+    .usage = "[options] [--] PROGRAM [ARGS]",
+    .description = "Runs PROGRAM on large pages with its threads bound, then prints what the kernel gave.",
+    .notes = "Defaults are in brackets. Each setting is also a variable (PAGEFIT_KEEP_HEAP=yes) and a line "
+             "(keep-heap = yes) in ~/.config/pagefit/pagefit.conf. --no-NAME undoes a switch. The status is "
+             "PROGRAM's; or 125 if pagefit fails, 126 if PROGRAM cannot be run, 127 if it is not found.",
+    .takes_settings = true,
+    .lists_settings = true,
+    .takes_command = true,
+    .flags = {{"dry-run", NULL,
+               "show the settings, their origins and the binding plan; PROGRAM is not run, or needed", pf_read_switch,
+               .letter = 'n'}},
+};
 
 /* The kernel gives ENOENT for a missing interpreter too, which reads as if the program were missing. */
 static _Noreturn void fail_to_execute(const struct pf_program *program, int error)
@@ -72,12 +88,14 @@ int pf_command_run(int argc, char **argv)
     (void)argc;
     static struct pf_settings settings;
     static struct pf_program program;
-    struct pf_run_line line = pf_run_flags_parse(argv, &settings);
-    const char *name = line.command[0];
+    bool dry_run = false;
+    struct pf_arguments arguments = pf_flags_parse(&pf_run_syntax, argv, &dry_run, &settings);
+    free(arguments.run_options);
+    const char *name = arguments.operands[0];
     pf_settings_load(&settings, name);
-    if (!name && !line.dry_run)
+    if (!name && !dry_run)
         pf_die("no program to run. Usage: pagefit run [options] [--] PROGRAM [ARGS]");
-    pf_plan_check(&settings.config, line.dry_run);
+    pf_plan_check(&settings.config, dry_run);
 
     char shim[PATH_MAX];
     pf_shim_find(shim);
@@ -90,9 +108,9 @@ int pf_command_run(int argc, char **argv)
         note_barrier(&program);
     pf_settings_warn();
 
-    if (line.dry_run)
+    if (dry_run)
         return show_dry_run(&settings, name ? &program : NULL);
     if (program.is_script || !program.is_elf)
         pf_settings_share_profile(&settings);
-    become(&program, line.command, shim);
+    become(&program, arguments.operands, shim);
 }

@@ -1,7 +1,8 @@
-/* option_docs markdown|man < PAGE: copies a page, with the part between its two marks written afresh from
- * the option table. */
-#include "config/options.h"
+/* option_docs markdown|man < PAGE: copies a page, with each part between two marks written afresh from the
+ * option table or from the subcommands' tables of flags. */
+#include "cli/commands.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,39 +16,79 @@ static void print_markdown(const struct pf_option *option)
            option->details);
 }
 
-/* Backquotes become bold, and each sentence gets a line. */
+/* Backquotes and flags become bold, and each sentence gets a line. */
 static void print_roff(const char *text)
 {
-    bool literal = false;
+    bool literal = false, in_flag = false;
+    fputs(strchr(".'", *text) ? "\\&" : "", stdout);
     for (; *text; text++) {
-        if (*text == '`') {
-            literal = !literal;
-            fputs(literal ? "\\fB" : "\\fR", stdout);
-        } else if (*text == '-' && literal) {
+        bool was_bold = literal || in_flag;
+        literal ^= *text == '`';
+        in_flag = in_flag ? *text == '-' || islower((unsigned char)*text) : strncmp(text, "--", 2) == 0;
+        if (was_bold != (literal || in_flag))
+            fputs(was_bold ? "\\fR" : "\\fB", stdout);
+        if (*text == '-' && (literal || in_flag))
             fputs("\\-", stdout);
-        } else if (text[0] == '.' && text[1] == ' ') {
-            puts(".");
-            text++;
-        } else {
+        else if (text[0] == '.' && text[1] == ' ')
+            fputs(strchr(".'", (++text)[1]) ? ".\n\\&" : ".\n", stdout);
+        else if (*text != '`')
             putchar(*text);
-        }
     }
+    puts(in_flag ? "\\fR" : "");
 }
 
-static void print_man(const struct pf_option *option)
+static void print_man_flag(const struct pf_flag *flag)
 {
     char entry[1024];
     struct pf_text text = PF_TEXT(entry);
-    if (option->letter)
-        pf_text_add(&text, "`-%c`, ", option->letter);
-    pf_text_add(&text, "`--%s`", option->name);
-    if (option->argument)
-        pf_text_add(&text, " \\fI%s\\fR", option->argument);
-    pf_text_add(&text, "\n%s\n.br\nVariable `%s`, default `%s`.\n", option->details,
-                pf_option_variable(option).text, option->initial);
+    if (flag->letter)
+        pf_text_add(&text, "`-%c`, ", flag->letter);
+    pf_text_add(&text, "`--%s`", flag->name);
+    if (flag->argument)
+        pf_text_add(&text, " \\fI%s\\fR", flag->argument);
+    const struct pf_option *option = pf_option_find(pf_slice_of(flag->name));
+    if (flag->kind == PF_FLAG_SETTING)
+        pf_text_add(&text, "\n%s\n.br\nVariable `%s`, default `%s`.", option->details,
+                    pf_option_variable(option).text, option->initial);
+    else
+        pf_text_add(&text, "\n%c%s.", toupper((unsigned char)flag->summary[0]), flag->summary + 1);
     puts(".TP");
     print_roff(entry);
 }
+
+static void print_man_command(const struct pf_syntax *syntax)
+{
+    printf(".SS pagefit %s\n", syntax->name);
+    for (struct pf_slice rest = pf_slice_of(syntax->usage), form; pf_slice_split(&rest, "\n", &form);) {
+        char line[200];
+        pf_format(line, sizeof line, "`pagefit %s` %.*s", syntax->name, PF_SLICE_ARGS(form));
+        print_roff(line);
+        puts(rest.data ? ".br" : ".PP");
+    }
+    print_roff(syntax->description);
+    /* These are the notes of --help. The page has whole sections for those of `run`. */
+    if (syntax->lists_settings) {
+        puts("Its options are under \\fBOPTIONS\\fR.");
+        return;
+    }
+    if (syntax->notes)
+        print_roff(syntax->notes);
+    for (const struct pf_flag *flag = syntax->flags; flag < syntax->flags + PF_MAX_OWN_FLAGS; flag++)
+        if (flag->name && !flag->refusal)
+            print_man_flag(flag);
+}
+
+static void print_options(bool man)
+{
+    struct pf_flag_list flags;
+    pf_syntax_flags(&pf_run_syntax, &flags);
+    for (const struct pf_flag *flag = flags.of; man && flag->name; flag++)
+        print_man_flag(flag);
+    for (size_t i = 0; !man && i < PF_OPTION_COUNT; i++)
+        print_markdown(&pf_options[i]);
+}
+
+#define PRINT_COMMAND(name) print_man_command(&pf_##name##_syntax);
 
 int main(int argc, char **argv)
 {
@@ -62,11 +103,13 @@ int main(int argc, char **argv)
             fputs(line, stdout);
         if (strstr(line, "Generated from src/config/options.c")) {
             inside = true;
-            for (size_t i = 0; i < PF_OPTION_COUNT; i++)
-                (man ? print_man : print_markdown)(&pf_options[i]);
+            print_options(man);
+        } else if (strstr(line, "Generated from the subcommands")) {
+            inside = true;
+            PF_SUBCOMMANDS(PRINT_COMMAND)
         }
     }
-    if (!done)
+    if (!done || inside)
         fputs("option_docs: the page lacks its marks\n", stderr);
-    return !done;
+    return !done || inside;
 }

@@ -22,6 +22,6 @@ lacks err .
 ok "$PF_CLI" doctor --help
 has out '^usage: pagefit doctor'
 exits 125 "$PF_CLI" doctor --jsno
-has err "does not take '--jsno'"
+has err "unknown option '--jsno'. Did you mean --json"
 exits 125 "$PF_CLI" doctor sh extra
 has err "leave out 'extra'"

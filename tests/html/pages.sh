@@ -100,7 +100,7 @@ refused() {
     has err "$regex"
     cmp page.html before.html || fail "the page was changed"
 }
-refused 'needs the file' run.json --html
+refused 'needs a value: the file' run.json --html
 refused 'does not go with --json' run.json --html page.html --json
 refused 'cannot write the page to no/page.html' run.json --html no/page.html
 refused 'cannot read absent.json' absent.json --html page.html

@@ -16,7 +16,6 @@ flags() {
 # The headings of a command's part, and of its entries, which stand left of their text.
 entries() {
     awk -v name="$1" '/^[A-Z]|^   pagefit / { inside = $2 == name || (name == "run" && $0 == "OPTIONS") }
-                      inside && /^   pagefit /
                       inside && /^       -/ && previous == "" { sub(/ +[A-Z][a-z].*/, ""); print }
                       { previous = $0 }' manual
 }
@@ -29,7 +28,7 @@ ok diff commands described
 
 while read -r command; do
     echo "The flags of $command."
-    "$PF_CLI" "$command" --help | sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p; /^flags of/p' | flags >listed
+    "$PF_CLI" "$command" --help | sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p' | flags >listed
     has listed .
     entries "$command" | flags >described
     ok diff listed described

@@ -23,6 +23,9 @@ refused 125 'no program' run --
 refused 125 'Did you mean --pages' run --page-size=2M echo ran
 refused 125 'Did you mean --pages' run -pages 2M echo ran
 refused 125 "unknown option '--no-pages'" run --no-pages echo ran
+refused 125 'Did you mean --heap' run -heap echo ran
+refused 125 'Did you mean --strict' run --stri echo ran
+refused 125 'takes no value' run --dry-run=no echo ran
 refused 125 'needs a value' run --pages
 refused 125 'needs a value' run --report --strict echo ran
 refused 125 'needs a value' run --report -q echo ran

@@ -10,7 +10,7 @@ ok "$PF_CLI" pool --json
 is "$(json out pools.length)" -eq "$(find /sys/kernel/mm -path '*/hugepages/*' -name nr_hugepages | wc -l)" pools
 
 exits 125 "$PF_CLI" pool --sise 2M
-has err "does not take '--sise'"
+has err "unknown option '--sise'. Did you mean --size"
 exits 125 "$PF_CLI" pool --json grow
 has err "does not take 'grow'"
 exits 125 "$PF_CLI" pool --size

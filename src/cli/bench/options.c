@@ -4,83 +4,111 @@
 #include "base/spelling.h"
 #include "cli/bench/peers.h"
 #include "cli/bench/sweep.h"
+#include "cli/commands.h"
 #include "cli/flags.h"
-#include "cli/run_flags.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { DEFAULT_ROUNDS = 5, PEER_ROUNDS = 3, MAX_AGAINST = 8 };
-enum flag {
-    ROUNDS,
-    AGAINST,
-    PEERS,
-    ONLY_PEERS,
-    PEER_LIB,
-    POOL,
-    YES,
-    SWEEP,
-    SIZE,
-    QUICK,
-    JSON,
-    CSV,
-    LIST,
-    HELP,
-    FLAG_COUNT
-};
-
-static const struct pf_flag flags[FLAG_COUNT] = {
-    [ROUNDS] = {"rounds", "N", "how often to run each benchmark in each column [5; 3 with --peers]"},
-    [AGAINST] = {"against", "LIB", "add a column with this library preloaded; may be repeated"},
-    [PEERS] = {"peers", NULL, "run all benchmarks against other allocators, each at its best"},
-    [ONLY_PEERS] = {"only-peers", "A,B", "the same against some of them"},
-    [PEER_LIB] = {"peer-lib", "PEER=FILE", "the library of a peer, such as mimalloc-conda"},
-    [POOL] = {"pool", "SIZE", "the hugetlb pool that the peers should have [3G, and 128M a CPU]"},
-    [YES] = {"yes", NULL, "grow the pool for the peers without asking; it is restored afterwards"},
-    [SWEEP] = {"sweep", "AXIS", "all, pages, bind or threads, or as in pages=base,2M; may be repeated"},
-    [SIZE] = {"size", "N", "the problem size: array elements, matrix order, bytes or objects"},
-    [QUICK] = {"quick", NULL, "tiny problems, to see that all works"},
-    [JSON] = {"json", NULL, "print JSON, with the figure of every round"},
-    [CSV] = {"csv", NULL, "print CSV, with a row for each figure and column"},
-    [LIST] = {"list", NULL, "list the benchmarks, and run nothing"},
-    [HELP] = {"help", NULL, "show this help"},
-};
 
 struct parser {
-    struct pf_bench_plan *plan;
+    struct pf_bench_plan plan;
     size_t library_count;
     const char *libraries[MAX_AGAINST];
     struct pf_sweep sweep;
+    bool json, csv, named, chosen[PF_BENCHMARK_COUNT];
     const char *needs_peers; /* the name of a flag */
-    bool named, chosen[PF_BENCHMARK_COUNT];
-    const char *unknown; /* it may be the value of a mistyped option, so that gets its message first */
 };
 
-static _Noreturn void print_help(void)
+static void read_against(void *to, struct pf_given given)
 {
-    puts("usage: pagefit bench [options] [NAME...]\n\n"
-         "Runs benchmarks with and without pagefit, in interleaved rounds. A NAME is 'all', or words of the\n"
-         "benchmarks' names: stream, matmul-naive, static, alloc. The default is stream and the C\n"
-         "matmuls, or all with --peers.\n\n"
-         "options:");
-    pf_flags_print(flags, FLAG_COUNT);
-    puts("\nThe options of 'pagefit run', such as --pages and --bind, apply to the runs under pagefit.\n"
-         "The status is 1 if a benchmark fails, and 125 if pagefit does.");
-    exit(fflush(stdout) == 0 ? 0 : PF_EXIT_FAILURE);
+    struct parser *parser = to;
+    if (parser->library_count == MAX_AGAINST)
+        pf_die("--against can be given at most %d times", MAX_AGAINST);
+    parser->libraries[parser->library_count++] = given.value;
 }
 
-static void choose(struct parser *parser, const char *name)
+static void read_only_peers(void *to, struct pf_given given)
 {
-    bool found = false;
-    for (size_t i = 0; i < PF_BENCHMARK_COUNT; i++)
-        if (pf_benchmark_matches(&pf_benchmarks[i], name))
-            found = parser->chosen[i] = true;
-    if (!found && !parser->unknown)
-        parser->unknown = name;
-    parser->named = true;
+    struct pf_bench_plan *plan = to;
+    plan->peers = true;
+    pf_peers_choose(&plan->peer_choice, given.value);
 }
+
+static void read_peer_library(void *to, struct pf_given given)
+{
+    struct parser *parser = to;
+    parser->needs_peers = given.flag->name;
+    pf_peers_give_library(&parser->plan.peer_choice, given.value);
+}
+
+static void read_pool(void *to, struct pf_given given)
+{
+    struct parser *parser = to;
+    parser->needs_peers = given.flag->name;
+    if (pf_parse_size(pf_slice_of(given.value), &parser->plan.peer_choice.pool_bytes) != 0)
+        pf_die("--pool '%s': give a size such as 4G, or 0 to leave the pool as it is", given.value);
+    parser->plan.peer_choice.pool_given = true;
+}
+
+static void read_sweep(void *to, struct pf_given given)
+{
+    struct parser *parser = to;
+    pf_sweep_add(&parser->sweep, given.value);
+    parser->plan.sweep = true;
+}
+
+static void read_size(void *to, struct pf_given given)
+{
+    size_t *size = to;
+    if (pf_parse_size(pf_slice_of(given.value), size) != 0 || !*size)
+        pf_die("--size '%s': give a number above 0, such as 4096 or 16M", given.value);
+}
+
+#define STORE(member) PF_STORE(struct parser, member)
+const struct pf_syntax pf_bench_syntax = {
+    .name = "bench",
+    .summary = "compare the bundled benchmarks with and without pagefit",
+    .usage = "[options] [NAME...]",
+    .description = "Runs benchmarks with and without pagefit, in interleaved rounds. A NAME is 'all', or "
+                   "words of the benchmarks' names: stream, matmul-naive, static, alloc. The default is "
+                   "stream and the C matmuls, or all with --peers.",
+    .notes = "The options of 'pagefit run', such as --pages and --bind, apply to the runs under pagefit. The "
+             "status is 1 if a benchmark fails, and 125 if pagefit does.",
+    .takes_settings = true,
+    .flags =
+        {
+            {"rounds", "N", "how often to run each benchmark in each column [5; 3 with --peers]",
+             STORE(plan.rounds), .most = PF_BENCH_MAX_ROUNDS},
+            {"against", "LIB", "add a column with this library preloaded; may be repeated",
+             .read = read_against},
+            {"peers", NULL, "run all benchmarks against other allocators, each at its best",
+             STORE(plan.peers)},
+            {"only-peers", "A,B", "the same against some of them",
+             PF_READ(struct parser, plan, read_only_peers)},
+            {"peer-lib", "PEER=FILE", "the library of a peer, such as mimalloc-conda",
+             .read = read_peer_library},
+            {"pool", "SIZE", "the hugetlb pool that the peers should have [3G, and 128M a CPU]",
+             .read = read_pool},
+            {"yes", NULL, "grow the pool for the peers without asking; it is restored afterwards",
+             STORE(plan.peer_choice.may_change_pool)},
+            {"sweep", "AXIS", "vary all, pages, bind or threads, or as in pages=base,2M; may be repeated",
+             .read = read_sweep},
+            {"size", "N", "the problem size: array elements, matrix order, bytes or objects",
+             PF_READ(struct parser, plan.size, read_size)},
+            {"quick", NULL, "tiny problems, to see that all works", STORE(plan.quick)},
+            {"json", NULL, "print JSON, with the figure of every round", STORE(json)},
+            {"csv", NULL, "print CSV, with a row for each figure and column", STORE(csv)},
+            {"list", NULL, "list the benchmarks, and run nothing", STORE(plan.list)},
+            {"dry-run",
+             .refusal =
+                 "--dry-run is an option of pagefit run alone. For the benchmarks: pagefit bench --list"},
+            {"report",
+             .refusal = "--report is an option of pagefit run alone. For the figures: pagefit bench --json"},
+        },
+};
 
 static _Noreturn void reject_name(const char *name)
 {
@@ -92,73 +120,15 @@ static _Noreturn void reject_name(const char *name)
     pf_die("'%s' is no benchmark. For the list: pagefit bench --list", name);
 }
 
-static size_t read_size(const char *value)
+static void choose(struct parser *parser, const char *name)
 {
-    size_t size;
-    if (pf_parse_size(pf_slice_of(value), &size) != 0 || !size)
-        pf_die("--size '%s': give a number above 0, such as 4096 or 16M", value);
-    return size;
-}
-
-static void set_format(struct pf_bench_plan *plan, enum pf_bench_format format)
-{
-    if (plan->format != PF_BENCH_TABLE && plan->format != format)
-        pf_die("give --json or --csv, not both");
-    plan->format = format;
-}
-
-static void take_switch(struct pf_bench_plan *plan, int flag)
-{
-    if (flag == HELP)
-        print_help();
-    if (flag == JSON || flag == CSV)
-        set_format(plan, flag == JSON ? PF_BENCH_JSON : PF_BENCH_CSV);
-    plan->peer_choice.may_change_pool |= flag == YES;
-    plan->quick |= flag == QUICK;
-    plan->list |= flag == LIST;
-}
-
-static void take_flag(struct parser *parser, int flag, const char *value)
-{
-    if (flag == PEER_LIB || flag == POOL || flag == YES)
-        parser->needs_peers = flags[flag].name;
-    struct pf_bench_plan *plan = parser->plan;
-    if (flag == ROUNDS) {
-        plan->rounds = pf_flag_count(&flags[ROUNDS], value, PF_BENCH_MAX_ROUNDS);
-    } else if (flag == SIZE) {
-        plan->size = read_size(value);
-    } else if (flag == PEERS || flag == ONLY_PEERS) {
-        plan->peers = true;
-        if (flag == ONLY_PEERS)
-            pf_peers_choose(&plan->peer_choice, value);
-    } else if (flag == PEER_LIB) {
-        pf_peers_give_library(&plan->peer_choice, value);
-    } else if (flag == POOL) {
-        if (pf_parse_size(pf_slice_of(value), &plan->peer_choice.pool_bytes) != 0)
-            pf_die("--pool '%s': give a size such as 4G, or 0 to leave the pool as it is", value);
-        plan->peer_choice.pool_given = true;
-    } else if (flag == SWEEP) {
-        pf_sweep_add(&parser->sweep, value);
-        plan->sweep = true;
-    } else if (flag == AGAINST) {
-        if (parser->library_count == MAX_AGAINST)
-            pf_die("--against can be given at most %d times", MAX_AGAINST);
-        parser->libraries[parser->library_count++] = value;
-    } else {
-        take_switch(plan, flag);
-    }
-}
-
-static void export_run_options(struct pf_bench_plan *plan)
-{
-    static struct pf_settings settings;
-    if (pf_run_flags_parse(plan->run_options, &settings).dry_run)
-        pf_die("--dry-run is an option of pagefit run alone. For the benchmarks: pagefit bench --list");
-    if (settings.flags[PF_OPTION_REPORT].text[0])
-        pf_die("--report is an option of pagefit run alone. For the figures: pagefit bench --json");
-    pf_settings_load(&settings, NULL);
-    pf_settings_warn();
-    plan->verbosity = settings.config.verbosity;
+    bool found = false;
+    for (size_t i = 0; i < PF_BENCHMARK_COUNT; i++)
+        if (pf_benchmark_matches(&pf_benchmarks[i], name))
+            found = parser->chosen[i] = true;
+    if (!found)
+        reject_name(name);
+    parser->named = true;
 }
 
 /* A column is named after its library's file, or by the whole path if that name is taken. */
@@ -174,8 +144,8 @@ static void add_library(struct pf_bench_plan *plan, const char *library)
 
 static void add_columns(const struct parser *parser, struct pf_bench_plan *plan)
 {
-    if (parser->needs_peers && !plan->peers)
-        pf_die("--%s needs --peers", parser->needs_peers);
+    if (!plan->peers && (parser->needs_peers || plan->peer_choice.may_change_pool))
+        pf_die("--%s needs --peers", parser->needs_peers ? parser->needs_peers : "yes");
     if (plan->sweep && (plan->peers || parser->library_count))
         pf_die("--sweep compares pagefit's own settings, so it cannot go with --peers or --against");
     if (plan->sweep) {
@@ -213,25 +183,24 @@ static void add_benchmarks(const struct parser *parser, struct pf_bench_plan *pl
 
 void pf_bench_read_options(int argc, char **argv, struct pf_bench_plan *out)
 {
-    struct pf_flag_reader reader = pf_flag_reader_of(flags, FLAG_COUNT, argc, argv);
-    *out = (struct pf_bench_plan){.columns = calloc(PF_BENCH_MAX_COLUMNS, sizeof *out->columns),
-                                  .run_options = reader.run_options};
+    (void)argc;
+    static struct pf_settings settings;
+    struct parser parser = {0};
+    struct pf_arguments arguments = pf_flags_parse(&pf_bench_syntax, argv, &parser, &settings);
+    for (char **name = arguments.operands; *name; name++)
+        choose(&parser, *name);
+    if (parser.json && parser.csv)
+        pf_die("give --json or --csv, not both");
+    pf_settings_load(&settings, NULL);
+    pf_settings_warn();
+
+    *out = parser.plan;
+    out->format = parser.json ? PF_BENCH_JSON : parser.csv ? PF_BENCH_CSV : PF_BENCH_TABLE;
+    out->verbosity = settings.config.verbosity;
+    out->run_options = arguments.run_options;
+    out->columns = calloc(PF_BENCH_MAX_COLUMNS, sizeof *out->columns);
     if (!out->columns)
         pf_die("out of memory");
-    struct parser parser = {.plan = out};
-    while (*reader.next) {
-        char *typed = *reader.next++;
-        if (typed[0] != '-' || !typed[1]) {
-            choose(&parser, typed);
-        } else if (strcmp(typed, "--") != 0) {
-            const char *value;
-            int flag = pf_flag_take(&reader, typed, &value);
-            take_flag(&parser, flag, value);
-        }
-    }
-    export_run_options(out);
-    if (parser.unknown)
-        reject_name(parser.unknown);
     if (out->list && out->format == PF_BENCH_CSV)
         pf_die("--list has no CSV form. Use --json");
     if (!out->rounds)

@@ -7,29 +7,31 @@
 #include "os/mempolicy.h"
 #include "os/vmstat.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MIB, SECONDS, ROUNDS, JSON, HELP };
-static const struct pf_flag flags[] = {
-    [MIB] = {"mib", "N", "the size of each array; the default is 1024, and a kernel has up to three"},
-    [SECONDS] = {"seconds", "N", "how long each run iterates; the default is 20"},
-    [ROUNDS] = {"rounds", "N", "how often to repeat it all; the default is 3"},
-    [JSON] = {"json", NULL, "print JSON"},
-    [HELP] = {"help", NULL, "print this help"},
+#define STORE(member) PF_STORE(struct pf_numa_comparison, member)
+const struct pf_syntax pf_numa_syntax = {
+    .name = "numa",
+    .summary = "compare page migration with none, and with the kernel's balancer",
+    .usage = "[options] [stencil] [triad] [spmv]",
+    .description = "Fills arrays on one thread and iterates on all: with no migration, with the kernel's "
+                   "balancer, and with --migrate on. It compares where the pages end up, and the time.",
+    .notes = "The options of 'pagefit run' apply to every run.",
+    .takes_settings = true,
+    .flags =
+        {
+            {"mib", "N", "the size of each array in MiB; a kernel has up to three [1024]", STORE(mib),
+             .most = 500000},
+            {"seconds", "N", "how long each run iterates [20]", STORE(seconds), .most = 86400},
+            {"rounds", "N", "how often to repeat it all [3]", STORE(rounds), .most = PF_NUMA_MOST_ROUNDS},
+            {"json", NULL, "print JSON", STORE(json)},
+            /* A memory policy of any kind would keep the balancer away. */
+            {"place", .refusal = "'pagefit numa' sets --place itself, for each of its runs"},
+            {"migrate", .refusal = "'pagefit numa' sets --migrate itself, for each of its runs"},
+            {"report", .refusal = "'pagefit numa' sets --report itself, for each of its runs"},
+        },
 };
-
-static _Noreturn void print_help(void)
-{
-    puts("usage: pagefit numa [options] [stencil] [triad] [spmv]\n"
-         "Fill arrays on one thread, and iterate on all: with no migration, with the kernel's balancer, and "
-         "with\n"
-         "--migrate on. Compare where the pages end up, and the time. The options of 'pagefit run' are "
-         "passed on.\n");
-    pf_flags_print(flags, PF_COUNT(flags));
-    exit(0);
-}
 
 static void choose(struct pf_numa_comparison *comparison, const char *name)
 {
@@ -40,45 +42,15 @@ static void choose(struct pf_numa_comparison *comparison, const char *name)
     kernel->chosen = true;
 }
 
-/* A policy of any kind would keep the balancer away, and the comparison sets the other two. */
-static void refuse_own_options(const struct pf_flag_reader *reader)
+static void read_options(char **argv, struct pf_numa_comparison *out)
 {
-    static const char *const own[] = {"--place", "--migrate", "--report"};
-    for (size_t i = 1; i < reader->run_option_count; i++) {
-        struct pf_slice rest = pf_slice_of(reader->run_options[i]), flag;
-        pf_slice_split(&rest, "=", &flag);
-        for (size_t k = 0; k < PF_COUNT(own); k++)
-            if (pf_slice_is(flag, own[k]))
-                pf_die("'pagefit numa' sets %s itself, for each of its runs", own[k]);
-    }
-}
-
-static void read_options(int argc, char **argv, struct pf_numa_comparison *out)
-{
-    struct pf_flag_reader reader = pf_flag_reader_of(flags, PF_COUNT(flags), argc, argv);
-    bool named = false;
-    for (char *word; (word = *reader.next++);) {
-        const char *value = NULL;
-        int flag = word[0] == '-' ? pf_flag_take(&reader, word, &value) : -1;
-        if (word[0] != '-') {
-            choose(out, word);
-            named = true;
-        } else if (flag == MIB) {
-            out->mib = pf_flag_count(&flags[MIB], value, 500000);
-        } else if (flag == SECONDS) {
-            out->seconds = pf_flag_count(&flags[SECONDS], value, 86400);
-        } else if (flag == ROUNDS) {
-            out->rounds = pf_flag_count(&flags[ROUNDS], value, PF_NUMA_MOST_ROUNDS);
-        } else if (flag == HELP) {
-            print_help();
-        }
-        out->json |= flag == JSON;
-    }
-    refuse_own_options(&reader);
+    struct pf_arguments arguments = pf_flags_parse(&pf_numa_syntax, argv, out, NULL);
+    for (char **name = arguments.operands; *name; name++)
+        choose(out, *name);
     for (size_t i = 0; i < PF_NUMA_KERNELS; i++)
-        out->kernels[i].chosen |= !named;
-    out->run_options = reader.run_options;
-    out->run_option_count = reader.run_option_count;
+        out->kernels[i].chosen |= !*arguments.operands;
+    out->run_options = arguments.run_options;
+    out->run_option_count = arguments.run_option_count;
 }
 
 /* Every other round takes the ways backwards, so that a drift in the machine's speed falls on all alike. */
@@ -104,7 +76,8 @@ int pf_command_numa(int argc, char **argv)
                                     .seconds = 20,
                                     .rounds = 3,
                                     .kernels = {{.name = "stencil"}, {.name = "triad"}, {.name = "spmv"}}};
-    read_options(argc, argv, &comparison);
+    (void)argc;
+    read_options(argv, &comparison);
     struct pf_cpuset nodes;
     comparison.nodes = pf_os_usable_nodes(&nodes) == 0 ? pf_cpuset_count(&nodes) : 1;
     comparison.balancer_is_on = pf_os_numa_balancing();

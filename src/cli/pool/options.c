@@ -1,23 +1,10 @@
 #include "cli/pool/options.h"
 
 #include "base/log.h"
+#include "cli/commands.h"
+#include "cli/flags.h"
 
-#include <getopt.h>
-#include <stdlib.h>
 #include <string.h>
-
-static const char help[] =
-    "usage: pagefit pool [--size SIZE] [--json]\n"
-    "       pagefit pool [--size SIZE] [--node NODES] --for BYTES | --pages N\n"
-    "       pagefit pool [--size SIZE] [--node NODES] release\n"
-    "Show or size the kernel's hugetlb pools. A change needs root, and lasts until the next boot.\n"
-    "\n"
-    "  --size SIZE    the page size, such as 2M or 1G; to grow, the kernel's default size is assumed\n"
-    "  --for BYTES    grow the pool until this much, such as 6G, is free for a new job\n"
-    "  --pages N      make the pool hold exactly N pages\n"
-    "  --node NODES   only on these NUMA nodes, such as 1 or 0,2-3; otherwise evenly on all\n"
-    "  --release      give the pages back; those in use follow when their jobs end\n"
-    "  --json         print JSON\n";
 
 /* As typed, or NULL. */
 struct words {
@@ -25,37 +12,38 @@ struct words {
     bool release, json;
 };
 
-static struct words read_words(int argc, char **argv)
+#define STORE(member) PF_STORE(struct words, member)
+const struct pf_syntax pf_pool_syntax = {
+    .name = "pool",
+    .summary = "show and size the hugetlb pools",
+    .usage = "[--size SIZE] [--json]\n"
+             "[--size SIZE] [--node NODES] --for BYTES | --pages N\n"
+             "[--size SIZE] [--node NODES] release",
+    .description =
+        "Shows or sizes the kernel's hugetlb pools. A change needs root, and lasts until the next boot.",
+    .flags =
+        {
+            {"size", "SIZE", "the page size, such as 2M or 1G; to grow, the kernel's default size is assumed",
+             STORE(size)},
+            {"for", "BYTES", "grow the pool until this much, such as 6G, is free for a new job",
+             STORE(bytes)},
+            {"pages", "N", "make the pool hold exactly N pages", STORE(pages)},
+            {"node", "NODES", "only on these NUMA nodes, such as 1 or 0,2-3; otherwise evenly on all",
+             STORE(nodes)},
+            {"release", NULL, "give the pages back; those in use follow when their jobs end", STORE(release)},
+            {"json", NULL, "print JSON", STORE(json)},
+        },
+};
+
+static struct words read_words(char **argv)
 {
-    static const struct option options[] = {
-        {"size", required_argument, NULL, 's'},  {"for", required_argument, NULL, 'f'},
-        {"pages", required_argument, NULL, 'p'}, {"node", required_argument, NULL, 'n'},
-        {"release", no_argument, NULL, 'r'},     {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},        {0},
-    };
     struct words words = {0};
-    for (int option, at = 1; (option = getopt_long(argc, argv, "-:h", options, NULL)) != -1; at = optind) {
-        if (option == 's')
-            words.size = optarg;
-        else if (option == 'f')
-            words.bytes = optarg;
-        else if (option == 'p')
-            words.pages = optarg;
-        else if (option == 'n')
-            words.nodes = optarg;
-        else if (option == 'j')
-            words.json = true;
-        else if (option == 'r' || strcmp(argv[at], "release") == 0)
+    for (char **word = pf_flags_parse(&pf_pool_syntax, argv, &words, NULL).operands; *word; word++) {
+        if (strcmp(*word, "release") == 0)
             words.release = true;
-        else if (option == 'h')
-            exit(fputs(help, stdout) < 0);
-        else if (option == ':')
-            pf_die("%s needs a value; see 'pagefit pool --help'", argv[at]);
-        else if (strcmp(argv[at], "show") != 0)
-            pf_die("pool does not take '%s'; see 'pagefit pool --help'", argv[at]);
+        else if (strcmp(*word, "show") != 0)
+            pf_die("pool does not take '%s'; see 'pagefit pool --help'", *word);
     }
-    if (optind < argc)
-        pf_die("pool does not take '%s'; see 'pagefit pool --help'", argv[optind]);
     return words;
 }
 
@@ -104,9 +92,9 @@ static uint64_t pages_for(const char *word, size_t page_size)
     return bytes / page_size + (bytes % page_size != 0);
 }
 
-void pf_pool_options_read(int argc, char **argv, const struct pf_pools *pools, struct pf_pool_options *out)
+void pf_pool_options_read(char **argv, const struct pf_pools *pools, struct pf_pool_options *out)
 {
-    struct words words = read_words(argc, argv);
+    struct words words = read_words(argv);
     int goals = !!words.bytes + !!words.pages + words.release;
     if (goals > 1)
         pf_die("give only one of --for, --pages and release");

@@ -11,4 +11,4 @@ struct pf_pool_options {
 };
 
 /* Ends the process after --help, and with one line on bad usage. */
-void pf_pool_options_read(int argc, char **argv, const struct pf_pools *pools, struct pf_pool_options *out);
+void pf_pool_options_read(char **argv, const struct pf_pools *pools, struct pf_pool_options *out);

@@ -158,7 +158,8 @@ int pf_command_pool(int argc, char **argv)
     static struct pf_pools pools;
     pf_pools_read(&pools);
     struct pf_pool_options options;
-    pf_pool_options_read(argc, argv, &pools, &options);
+    (void)argc;
+    pf_pool_options_read(argv, &pools, &options);
     keep_only(&pools, options.page_size);
 
     struct errand errand = {.commands = json_array()};

@@ -17,15 +17,8 @@
 
 enum { NO_PROFILE = 1 };
 enum action { LIST, SHOW, SET, REMOVE, ACTION_COUNT };
-enum flag { ALL, JSON, HELP, FLAG_COUNT };
 
 static const char *const actions[ACTION_COUNT] = {"list", "show", "set", "remove"};
-
-static const struct pf_flag flags[FLAG_COUNT] = {
-    [ALL] = {"all", NULL, "with remove: the program's profiles for other types of machine too"},
-    [JSON] = {"json", NULL, "print JSON"},
-    [HELP] = {"help", NULL, "show this help"},
-};
 
 struct request {
     enum action action;
@@ -33,21 +26,25 @@ struct request {
     bool all, json;
 };
 
-static _Noreturn void print_help(void)
-{
-    puts("usage: pagefit profile [list]\n"
-         "       pagefit profile show PROGRAM\n"
-         "       pagefit profile set PROGRAM [OPTION...]\n"
-         "       pagefit profile remove [--all] PROGRAM\n\n"
-         "A profile is the saved settings of one program on one type of machine. 'pagefit run' and a preload "
-         "use\n"
-         "it; 'pagefit tune --save' makes one. 'set' adds options of 'pagefit run' to it, such as --pages "
-         "2M. With\n"
-         "none, it keeps the settings for a program that was rebuilt.\n\noptions:");
-    pf_flags_print(flags, FLAG_COUNT);
-    puts("\nThe status is 1 if the program has no profile, and 125 if pagefit fails.");
-    exit(fflush(stdout) == 0 ? 0 : PF_EXIT_FAILURE);
-}
+const struct pf_syntax pf_profile_syntax = {
+    .name = "profile",
+    .summary = "list, set and remove the saved settings of programs",
+    .usage = "[list]\nshow PROGRAM\nset PROGRAM [OPTION...]\nremove [--all] PROGRAM",
+    .description =
+        "A profile is the saved settings of one program on one type of machine. 'pagefit run' and a preload "
+        "use it; 'pagefit tune --save' makes one. 'set' adds options of 'pagefit run' to it, such as --pages "
+        "2M. With none, it keeps the settings for a program that was rebuilt.",
+    .notes = "The status is 1 if the program has no profile, and 125 if pagefit fails.",
+    .takes_settings = true,
+    .flags =
+        {
+            {"all", NULL, "with remove: the program's profiles for other types of machine too",
+             PF_STORE(struct request, all)},
+            {"json", NULL, "print JSON", PF_STORE(struct request, json)},
+            {"dry-run", .refusal = "a profile cannot hold --dry-run"},
+            {"profile", .refusal = "a profile cannot hold --profile"},
+        },
+};
 
 static enum action action_of(const char *word)
 {
@@ -62,40 +59,25 @@ static enum action action_of(const char *word)
     pf_die("'%s' is no action. Use list, show, set or remove, as in: pagefit profile show ./app", word);
 }
 
-static struct request read_request(struct pf_flag_reader *reader)
+/* Returns the options of `pagefit run`, which the caller frees. */
+static char **read_request(char **argv, struct request *out)
 {
-    struct request request = {0};
-    bool has_action = false, takes_flags = true;
-    while (*reader->next) {
-        char *typed = *reader->next++;
-        const char *value;
-        if (takes_flags && strcmp(typed, "--") == 0) {
-            takes_flags = false;
-        } else if (takes_flags && typed[0] == '-' && typed[1]) {
-            int flag = pf_flag_take(reader, typed, &value);
-            if (flag == HELP)
-                print_help();
-            request.all |= flag == ALL;
-            request.json |= flag == JSON;
-        } else if (!has_action) {
-            request.action = action_of(typed);
-            has_action = true;
-        } else if (!request.name) {
-            request.name = typed;
-        } else {
-            pf_die("name one program, and leave out '%s'. Settings are flags, as in: pagefit profile set "
-                   "./app --pages 2M",
-                   typed);
-        }
-    }
-    if (request.action != SET && reader->run_option_count > 1)
-        pf_die("'pagefit profile %s' does not take %s; see 'pagefit profile --help'", actions[request.action],
-               reader->run_options[1]);
-    if (request.all && request.action != REMOVE)
+    struct pf_arguments arguments = pf_flags_parse(&pf_profile_syntax, argv, out, NULL);
+    char **words = arguments.operands;
+    out->action = words[0] ? action_of(words[0]) : LIST;
+    out->name = words[0] ? words[1] : NULL;
+    if (out->name && words[2])
+        pf_die("name one program, and leave out '%s'. Settings are flags, as in: pagefit profile set ./app "
+               "--pages 2M",
+               words[2]);
+    if (out->action != SET && arguments.run_options[1])
+        pf_die("'pagefit profile %s' does not take %s; see 'pagefit profile --help'", actions[out->action],
+               arguments.run_options[1]);
+    if (out->all && out->action != REMOVE)
         pf_die("--all goes with 'pagefit profile remove'");
-    if (request.action != LIST && !request.name)
-        pf_die("name the program, as in: pagefit profile %s ./app", actions[request.action]);
-    return request;
+    if (out->action != LIST && !out->name)
+        pf_die("name the program, as in: pagefit profile %s ./app", actions[out->action]);
+    return arguments.run_options;
 }
 
 static const char *member(const json_t *profile, const char *key)
@@ -209,13 +191,14 @@ static int remove_profiles(const char *program, const struct request *request)
 
 int pf_command_profile(int argc, char **argv)
 {
-    struct pf_flag_reader reader = pf_flag_reader_of(flags, FLAG_COUNT, argc, argv);
-    struct request request = read_request(&reader);
+    (void)argc;
+    struct request request = {0};
+    char **run_options = read_request(argv, &request);
     char program[PF_CONFIG_PATH_MAX];
     if (request.name)
         pf_profile_locate(request.name, request.action != SET, program);
-    bool failed = request.action == SET && !pf_profile_save(program, reader.run_options, true, "set by hand");
-    free(reader.run_options);
+    bool failed = request.action == SET && !pf_profile_save(program, run_options, true, "set by hand");
+    free(run_options);
     if (failed)
         return PF_EXIT_FAILURE;
     return request.action == REMOVE ? remove_profiles(program, &request)

@@ -2,8 +2,8 @@
 #include "cli/profile/files.h"
 
 #include "cli/environment.h"
+#include "cli/flags.h"
 #include "cli/profile/lock.h"
-#include "cli/run_flags.h"
 #include "config/text_file.h"
 #include "os/replace.h"
 #include "runtime/config_checks.h"
@@ -66,9 +66,7 @@ static void gather_values(char **words, const char *old_file, const char *values
         unsetenv(pf_option_variable(&pf_options[id]).text);
     if (old_file)
         export_old_settings(old_file);
-    struct pf_run_line line = pf_run_flags_parse(words, &settings);
-    if (line.dry_run || settings.flags[PF_OPTION_PROFILE].text[0])
-        pf_die("a profile cannot hold --%s", line.dry_run ? "dry-run" : "profile");
+    pf_flags_give(words, &settings);
     bool any = false;
     for (size_t id = 0; id < PF_OPTION_COUNT; id++) {
         values[id] = getenv(pf_option_variable(&pf_options[id]).text);

@@ -1,5 +1,6 @@
 /* pagefit report: shows one saved report as its summary, or merges several. */
 #include "cli/commands.h"
+#include "cli/flags.h"
 #include "cli/html/save.h"
 #include "cli/report/merge.h"
 #include "cli/tune/text.h"
@@ -10,13 +11,27 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "usage: pagefit report [--json | --html OUT] FILE...\n\n"
-    "Shows the report that 'pagefit run --report FILE' saved. Given several, such as those of an MPI\n"
-    "job's ranks, it sets them side by side, adds them up, and points out the odd one. A FILE of - is\n"
-    "standard input. A FILE may also be the result of 'pagefit tune --report FILE'.\n\n"
-    "  --json       print JSON, which this command can read again\n"
-    "  --html OUT   write one page with charts, which needs no other file and no network\n";
+struct options {
+    bool json;
+    const char *page;
+};
+
+const struct pf_syntax pf_report_syntax = {
+    .name = "report",
+    .summary = "show a saved report, or merge those of an MPI job",
+    .usage = "[--json | --html OUT] FILE...",
+    .description =
+        "Shows the report that 'pagefit run --report FILE' saved. Given several, such as those of an MPI "
+        "job's ranks, it sets them side by side, adds them up, and points out the odd one. A FILE of - is "
+        "standard input. A FILE may also be the result of 'pagefit tune --report FILE'.",
+    .flags =
+        {
+            {"json", NULL, "print JSON, which this command can read again", PF_STORE(struct options, json)},
+            {"html", "OUT",
+             "the file to write: one page with charts, which needs no other file and no network",
+             PF_STORE(struct options, page)},
+        },
+};
 
 static void show(const struct pf_saved_list *list, bool json)
 {
@@ -53,40 +68,25 @@ static void show_tunings(const struct pf_saved_list *list, bool json)
 
 int pf_command_report(int argc, char **argv)
 {
-    bool json = false, only_files = false;
-    const char *page = NULL;
-    int file_count = 0;
-    for (int i = 1; i < argc; i++) {
-        const char *word = argv[i];
-        if (only_files || word[0] != '-' || !word[1])
-            argv[file_count++] = argv[i];
-        else if (strcmp(word, "--") == 0)
-            only_files = true;
-        else if (strcmp(word, "--json") == 0)
-            json = true;
-        else if (strncmp(word, "--html=", 7) == 0)
-            page = word + 7;
-        else if (strcmp(word, "--html") == 0)
-            page = i + 1 < argc && strncmp(argv[i + 1], "--", 2) != 0 ? argv[++i] : "";
-        else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
-            return fputs(usage, stdout) < 0;
-        else
-            pf_die("'%s' is no option of 'pagefit report', which has --json and --html", word);
-    }
+    (void)argc;
+    struct options options = {0};
+    char **files = pf_flags_parse(&pf_report_syntax, argv, &options, NULL).operands;
+    const char *page = options.page;
+    bool json = options.json;
     if (page && (json || !*page))
         pf_die("--html needs the file to write, and does not go with --json: pagefit report FILE... --html "
                "page.html");
     if (page)
         pf_html_check_path(page);
-    if (!file_count)
+    if (!*files)
         pf_die(
             "name the report to show: pagefit report FILE... To save one: pagefit run --report FILE PROGRAM");
 
     /* One bad file among a job's thousand does not hide the others. */
     struct pf_saved_list list = {0};
     bool all_good = true;
-    for (int i = 0; i < file_count; i++)
-        all_good &= pf_saved_read(&list, argv[i]);
+    for (; *files; files++)
+        all_good &= pf_saved_read(&list, *files);
     pf_saved_sort(&list);
     if (page) {
         pf_html_save(&list, page);

@@ -9,46 +9,25 @@
 #include "os/process.h"
 
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-enum { SECONDS, JSON, HELP };
-static const struct pf_flag flags[] = {
-    [SECONDS] = {"seconds", "N", "stop measuring after this long; the default is 10"},
-    [JSON] = {"json", NULL, "print JSON"},
-    [HELP] = {"help", NULL, "print this help"},
-};
 
 struct options {
     size_t seconds;
     bool json;
 };
 
-static struct options read_options(int argc, char **argv)
-{
-    struct options options = {.seconds = 10};
-    struct pf_flag_reader reader = pf_flag_reader_of(flags, PF_COUNT(flags), argc, argv);
-    for (char *word; (word = *reader.next++);) {
-        const char *value = NULL;
-        int flag = word[0] == '-' ? pf_flag_take(&reader, word, &value) : -1;
-        if (flag == SECONDS) {
-            options.seconds = pf_flag_count(&flags[SECONDS], value, 600);
-        } else if (flag == JSON) {
-            options.json = true;
-        } else if (flag == HELP) {
-            puts(
-                "usage: pagefit tlb [--seconds N] [--json]\n"
-                "Measure how many pages of each size the data TLB holds, and what a miss costs. It needs no\n"
-                "hardware counters and no root, and is best run on an idle CPU.\n");
-            pf_flags_print(flags, PF_COUNT(flags));
-            exit(0);
-        } else {
-            pf_die("tlb does not take '%s'; see 'pagefit tlb --help'", word);
-        }
-    }
-    free(reader.run_options);
-    return options;
-}
+const struct pf_syntax pf_tlb_syntax = {
+    .name = "tlb",
+    .summary = "measure the TLB's reach and miss cost for each page size",
+    .usage = "[--seconds N] [--json]",
+    .description = "Measures how many pages of each size the data TLB holds, and what a miss costs. It needs "
+                   "no hardware counters and no root, and is best run on an idle CPU.",
+    .flags =
+        {
+            {"seconds", "N", "stop measuring after this long [10]", PF_STORE(struct options, seconds),
+             .most = 600},
+            {"json", NULL, "print JSON", PF_STORE(struct options, json)},
+        },
+};
 
 static bool has_thp(const struct pf_page_sizes *sizes, size_t size)
 {
@@ -130,7 +109,11 @@ static int stay_on_cpu(void)
 int pf_command_tlb(int argc, char **argv)
 {
     static struct pf_tlb tlb;
-    struct options options = read_options(argc, argv);
+    (void)argc;
+    struct options options = {.seconds = 10};
+    const char *operand = *pf_flags_parse(&pf_tlb_syntax, argv, &options, NULL).operands;
+    if (operand)
+        pf_die("tlb does not take '%s'; see 'pagefit tlb --help'", operand);
     uint64_t end_ms = pf_os_now_ms() + options.seconds * 1000;
     struct pf_page_sizes sizes;
     pf_os_page_sizes(&sizes);
