@@ -18,17 +18,24 @@ installed_packages() {
         sed -nE "s/^installed (all|$(dpkg --print-architecture)) //p" | tr ',' '\n' | awk 'NF { print $1 }'
 }
 
+# missing_packages LIST...: the entries that are not installed.
 missing_packages() {
     installed=$(installed_packages)
     for entry in $(listed_packages "$@"); do
-        echo "$installed" | grep -Fx -e "$(echo "$entry" | tr '|' '\n')" >/dev/null || echo "$entry"
+        echo "$installed" | grep -Fx -e "$(echo "${entry#optional:}" | tr '|' '\n')" >/dev/null || echo "$entry"
     done
 }
 
-# Of "a|b", the first name that apt can install. With none, the first, for apt to complain of.
-available_name() {
-    case $1 in *\|*)
-        for name in $(echo "$1" | tr '|' ' '); do
+# missing_required_packages LIST...: the same, without the optional ones.
+missing_required_packages() {
+    missing_packages "$@" | sed '/^optional:/d'
+}
+
+# installable_name ENTRY: the first of its names that apt can install. With none, a required entry gives its first
+# name, for apt to complain of, and an optional one gives nothing.
+installable_name() {
+    case $1 in *\|* | optional:*)
+        for name in $(echo "${1#optional:}" | tr '|' ' '); do
             if LC_ALL=C apt-cache policy "$name" | grep 'Candidate: [^(]' >/dev/null; then
                 echo "$name"
                 return
@@ -36,45 +43,58 @@ available_name() {
         done
         ;;
     esac
-    echo "${1%%|*}"
+    case $1 in
+    optional:*) say "apt has no ${1#optional:}, which is optional" ;;
+    *) echo "${1%%|*}" ;;
+    esac
 }
 
-# install_packages LIST...: installs those that are missing. If none is, it calls neither apt nor sudo.
+# apt_install ENTRY...: through sudo, unless we are root.
+apt_install() {
+    entries=$*
+    names=$(echo "$entries" | sed 's/optional://g; s/|[^ ]*//g')
+    set -- env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300
+    if [ "$(id -u)" -ne 0 ]; then
+        if ! command -v sudo >/dev/null; then
+            say "Packages are missing, and there is no sudo to install them with. As root, run:" \
+                "apt-get update && apt-get install $names"
+            return 1
+        fi
+        set -- sudo "$@"
+    fi
+    say "Installing missing packages: $names"
+    # One broken source fails the update, though the others may have all that we need.
+    "$@" update || say "apt-get update failed; trying with the package lists at hand"
+    # shellcheck disable=SC2046 # one word each, or none
+    "$@" install -y --no-install-recommends $(for entry in $entries; do installable_name "$entry"; done)
+}
+
+# install_packages LIST...: installs those that are missing, and fails only for lack of a required one. If none is
+# missing, it calls neither apt nor sudo.
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
         say "This is not Debian or Ubuntu, so nothing gets installed. You need the equivalents of:" \
             "$(listed_packages "$@" | paste -sd ' ')"
         return
     fi
-    missing=$(missing_packages "$@" | paste -sd ' ')
+    missing=$(missing_packages "$@")
     [ -n "$missing" ] || return 0
-
-    set -- env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300
-    if [ "$(id -u)" -ne 0 ]; then
-        if ! command -v sudo >/dev/null; then
-            say "Packages are missing, and there is no sudo to install them with. As root, run:" \
-                "apt-get update && apt-get install $(echo "$missing" | sed 's/|[^ ]*//g')"
-            exit 1
-        fi
-        set -- sudo "$@"
-    fi
-    say "Installing missing packages: $missing"
-    # One broken source fails the update, though the others may have all that we need.
-    "$@" update || say "apt-get update failed; trying with the package lists at hand"
-    set -- "$@" install -y --no-install-recommends
-    for entry in $missing; do
-        set -- "$@" "$(available_name "$entry")"
-    done
-    "$@"
+    # shellcheck disable=SC2086 # one word each
+    apt_install $missing || {
+        failure=$?
+        [ -z "$(missing_required_packages "$@")" ] || return $failure
+        say "Going on without the optional packages"
+    }
 }
 
-missing_test_packages() {
-    missing_packages "$root/cmake/packages.txt" "$root/tests/packages.txt" "$root"/tests/*/packages.txt
+# for_host_tests FUNCTION: calls it with the package lists of the build and the host tests.
+for_host_tests() {
+    "$@" "$root/cmake/packages.txt" "$root/tests/packages.txt"
 }
 
-# install_test_packages [LIST...]: those of the build and of all tests, and any more.
-install_test_packages() {
-    install_packages "$root/cmake/packages.txt" "$root/tests/packages.txt" "$root"/tests/*/packages.txt "$@"
+# for_all_tests FUNCTION [LIST...]: the same for all tests, with any further lists.
+for_all_tests() {
+    for_host_tests "$@" "$root"/tests/*/packages.txt
 }
 
 # configure FOLDER [CMAKE_ARG...]

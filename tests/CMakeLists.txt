@@ -1,4 +1,5 @@
-# Each folder here tests one area, and lists its own tests with the functions below.
+# Each folder here tests one area, and lists its own tests with the functions below. A test that needs more than
+# packages.txt, or takes long, goes under `if(PAGEFIT_ALL_TESTS)`.
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 if(NOT CMAKE_CROSSCOMPILING)
@@ -40,6 +41,14 @@ function(pagefit_script_test name script)
                   PF_BIN=${PAGEFIT_TEST_BIN} PF_TESTS=${PROJECT_SOURCE_DIR}/tests PF_BUILD=${PROJECT_BINARY_DIR})
   set_tests_properties(${name} PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 300
                                           ENVIRONMENT "${environment}")
+endfunction()
+
+# pagefit_tests_need(LIBRARY TEST...): in a build without that optional library, ctest lists them as not run.
+# LIBRARY is named as in PAGEFIT_WITH_<LIBRARY>.
+function(pagefit_tests_need library)
+  if(library IN_LIST PAGEFIT_LEFT_OUT)
+    set_tests_properties(${ARGN} PROPERTIES DISABLED ON)
+  endif()
 endfunction()
 
 include(guest/Guests.cmake)

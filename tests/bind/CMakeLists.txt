@@ -50,7 +50,7 @@ pagefit_script_test(bind_libgomp libgomp.sh)
 pagefit_script_test(bind_loader loader.sh)
 pagefit_script_test(bind_slurm slurm.sh)
 
-if(CMAKE_CROSSCOMPILING)
+if(NOT PAGEFIT_ALL_TESTS)
   return()
 endif()
 

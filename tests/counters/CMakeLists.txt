@@ -1,11 +1,13 @@
 pagefit_unit_test(counters_reason reason_test.c)
 pagefit_unit_test(counters_api api_test.c)
 
-find_library(PAGEFIT_PAPI_LIBRARY papi)
 add_executable(counters_scenario scenario.c)
 target_link_libraries(counters_scenario PRIVATE pf_headers pagefit_static test_support Threads::Threads)
-pagefit_test_program(own_papi own_papi.c)
-target_link_libraries(own_papi PRIVATE pf_headers ${PAGEFIT_PAPI_LIBRARY})
+if(NOT "PAPI" IN_LIST PAGEFIT_LEFT_OUT)
+  find_library(PAGEFIT_PAPI_LIBRARY papi)
+  pagefit_test_program(own_papi own_papi.c)
+  target_link_libraries(own_papi PRIVATE pf_headers ${PAGEFIT_PAPI_LIBRARY})
+endif()
 
 pagefit_script_test(counters_scenarios scenarios.sh)
 
@@ -20,10 +22,13 @@ pagefit_unit_test(counters_advice advice_test.c ../report/sample.c)
 
 pagefit_test_program(counted_threads counted_threads.c)
 target_link_libraries(counted_threads PRIVATE OpenMP::OpenMP_C)
-pagefit_script_test(counters_by_thread by_thread.sh)
+pagefit_script_test(counters_by_thread by_thread.sh $<$<BOOL:${PAGEFIT_ALL_TESTS}>:perf>)
 pagefit_script_test(counters_events events.sh)
 pagefit_script_test(counters_names names.sh)
-pagefit_script_test(counters_unknown_cpu unknown_cpu.sh)
+pagefit_tests_need(PAPI counters_scenarios counters_end_to_end counters_by_thread counters_events counters_names)
+if(PAGEFIT_ALL_TESTS)
+  pagefit_script_test(counters_unknown_cpu unknown_cpu.sh)
+endif()
 
 pagefit_test_program(page_hopper page_hopper.c)
 pagefit_script_test(counters_tenfold tenfold.sh)

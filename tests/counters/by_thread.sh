@@ -1,5 +1,6 @@
 #!/bin/sh
-# Counts by thread, in an unmodified program. Each burst is 1,000 page faults.
+# by_thread.sh [perf]: counts by thread, in an unmodified program, and also under `perf stat`. Each burst is 1,000
+# page faults.
 # shellcheck source=tests/support/lib.sh
 . "$PF_TESTS/support/lib.sh"
 # shellcheck source=tests/counters/presets.sh
@@ -81,6 +82,8 @@ is "$(json r.json counters.dtlb_misses)" -lt 103000 "the crowd's total"
 last=$(($(row length) - 1))
 is $((last + $(row $last.thread_count))) = 101 "the threads in all rows"
 
-ok perf stat -e page-faults:u -x, -o perf.csv "$PF_CLI" run --report r.json "$program" mixed
-check_mixed dtlb_misses
-is "$(sed -n 's/,.*page-faults.*//p' perf.csv)" -ge 28000 "perf's own count"
+if [ "${1:-}" = perf ]; then
+    ok perf stat -e page-faults:u -x, -o perf.csv "$PF_CLI" run --report r.json "$program" mixed
+    check_mixed dtlb_misses
+    is "$(sed -n 's/,.*page-faults.*//p' perf.csv)" -ge 28000 "perf's own count"
+fi

@@ -18,5 +18,9 @@ target_sources(fuzz_saved_report PRIVATE json_mutator.c)
 target_compile_definitions(fuzz_saved_report PRIVATE
   SOUND_REPORT="${PROJECT_SOURCE_DIR}/tests/report/saved/format-1.json")
 
+if(NOT PAGEFIT_ALL_TESTS)
+  return()
+endif()
+
 pagefit_script_test(fuzz fuzz.sh)
 set_tests_properties(fuzz PROPERTIES LABELS sanitize TIMEOUT 3600 RESOURCE_LOCK sanitize_address)

@@ -4,6 +4,9 @@ set(PAGEFIT_GUESTS x86 x86-mthp x86-1g x86-4node arm64 ppc64le)
 # pagefit_guest_test(NAME SCRIPT [GUESTS] GUEST... [ALSO GUEST...] [ARGS ARG...] [TIMEOUT SECONDS]): for each guest, a
 # test NAME.GUEST that runs the script there as root. Those after ALSO have the label `repeat`, which CI leaves out.
 function(pagefit_guest_test name script)
+  if(NOT PAGEFIT_ALL_TESTS)
+    return()
+  endif()
   cmake_parse_arguments(PARSE_ARGV 2 test "" TIMEOUT "GUESTS;ALSO;ARGS")
   list(APPEND test_GUESTS ${test_UNPARSED_ARGUMENTS})
   if(NOT test_GUESTS)

@@ -98,7 +98,7 @@ cross_build() (
         rm -rf "$build"
         cmake -S "$lab/../.." -B "$build" -G "$(host_setting CMAKE_GENERATOR)" \
             -DCMAKE_TOOLCHAIN_FILE="$lab/Toolchain.cmake" -DPAGEFIT_TRIPLET="$triplet" \
-            -DPAGEFIT_SYSROOT:PATH="$sysroot" -DPAGEFIT_BENCHMARKS=OFF -DBUILD_TESTING=ON \
+            -DPAGEFIT_SYSROOT:PATH="$sysroot" -DPAGEFIT_BENCHMARKS=OFF -DBUILD_TESTING=ON -DPAGEFIT_ALL_TESTS=OFF \
             -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -DNDEBUG" \
             -DPAGEFIT_WERROR="$(host_setting PAGEFIT_WERROR)" >/dev/null
     fi

@@ -2,8 +2,13 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-pagefit_script_test(install_completion completion.sh)
 pagefit_script_test(install_manual manual.sh)
+
+if(NOT PAGEFIT_ALL_TESTS)
+  return()
+endif()
+
+pagefit_script_test(install_completion completion.sh)
 pagefit_script_test(install_source source.sh ${CMAKE_COMMAND} ${CMAKE_CPACK_COMMAND} ${CMAKE_C_COMPILER})
 set_tests_properties(install_source PROPERTIES TIMEOUT 900)
 

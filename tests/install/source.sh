@@ -74,8 +74,8 @@ cd "$build"
 exits 8 "$(dirname "$2")/ctest" --output-on-failure
 has out 'The tests are off: packages are missing'
 cd "$here"
-exits 1 configure "$build" -DBUILD_TESTING=ON
-has err 'The tests cannot be built'
+exits 1 configure "$build" -DBUILD_TESTING=ON -DPAGEFIT_ALL_TESTS=ON
+has err 'PAGEFIT_ALL_TESTS needs every optional library'
 exits 1 configure "$build" -DBUILD_TESTING=OFF -DPAGEFIT_WITH_PAPI=ON
 has err 'PAGEFIT_WITH_PAPI is on, but papi.h is missing'
 

@@ -1,5 +1,6 @@
 #!/bin/sh
-# With no pool and no root, each region is on THP by the kernel's account, and is not without pagefit.
+# thp_test.sh LINKER...: with no pool and no root, each region is on THP by the kernel's account, and is not without
+# pagefit.
 # shellcheck source=tests/support/lib.sh
 . "$PF_TESTS/support/lib.sh"
 # shellcheck source=tests/support/memory.sh
@@ -54,7 +55,8 @@ done
 fit --pages heap=base "$regions" bss
 mostly_large
 
-for linker in bfd gold lld; do
+is $# -ge 1 "linkers"
+for linker; do
     ok env WITH_THREAD=1 "$PF_CLI" run --regions all "$PF_BIN/memory_library_user-$linker"
     has_times out '^constructed$' 1
     mostly_large

@@ -1,4 +1,4 @@
-if(CMAKE_CROSSCOMPILING)
+if(NOT PAGEFIT_ALL_TESTS)
   return()
 endif()
 

@@ -13,7 +13,8 @@ configure() {
     folder=$PF_BUILD/sanitize/$1
     [ "$1" = thread ] || set -- address,undefined,fuzzer-no-link
     ok env CC=clang CXX=clang++ cmake -S "$PF_TESTS/.." -B "$folder" -G Ninja -DPAGEFIT_BENCHMARKS=OFF \
-        -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-gline-tables-only -fno-sanitize-recover=all -fsanitize=$1"
+        -DBUILD_TESTING=ON -DPAGEFIT_ALL_TESTS=OFF -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_C_FLAGS="-gline-tables-only -fno-sanitize-recover=all -fsanitize=$1"
 }
 
 build() {

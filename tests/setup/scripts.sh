@@ -8,7 +8,7 @@ mkdir -p bin "$tree/cmake" "$tree/benchmarks" "$tree/tests/guest" "$tree/build-d
 for file in cmake/setup.sh benchmarks/demo tests/run; do
     cp "$PF_TESTS/../$file" "$tree/$file"
 done
-printf '# a comment\ngcc\n\nlibhwloc-dev # another\npkg-config|pkgconf\n' >"$tree/cmake/packages.txt"
+printf '# a comment\ngcc\n\nlibhwloc-dev # another\npkg-config|pkgconf\noptional:libpapi-dev\n' >"$tree/cmake/packages.txt"
 printf 'g++\nlinux-perf|linux-tools-generic\n' >"$tree/tests/packages.txt"
 echo qemu-system-x86 >"$tree/tests/guest/packages.txt"
 
@@ -25,7 +25,7 @@ stand_in bin/dpkg 'echo amd64'
 stand_in bin/id 'echo 0'
 stand_in bin/sudo '"$@"'
 stand_in bin/apt-get
-stand_in bin/apt-cache 'case $* in *linux-perf) echo "Candidate: (none)" ;; *) echo "Candidate: 1.0" ;; esac'
+stand_in bin/apt-cache 'case $* in *linux-perf | *absent) echo "Candidate: (none)" ;; *) echo "Candidate: 1.0" ;; esac'
 stand_in bin/cmake
 stand_in bin/ctest
 stand_in "$tree/build-demo/bin/pagefit"
@@ -43,6 +43,7 @@ cat >installed <<END
 installed amd64 gcc, c-compiler
 installed amd64 other, first (= 1), libhwloc-dev (= 2)
 installed all pkgconf,
+installed amd64 libpapi-dev,
 END
 script 0 benchmarks/demo --pages 2M
 lacks calls '^(apt|sudo)'
@@ -52,21 +53,26 @@ has calls '^pagefit bench --rounds 3 --pages 2M$'
 
 echo "A removed package is missing, and so is one of another architecture."
 printf 'config-files amd64 g++,\ninstalled arm64 qemu-system-x86,\n' >>installed
-script 0 tests/run -R heap
+script 0 tests/run --all -R heap
 has err 'Installing missing packages: g\+\+ .*qemu-system-x86'
 has calls '^apt-get .* update$'
 has calls '^apt-get .* --no-install-recommends g\+\+ linux-tools-generic qemu-system-x86$'
 lacks calls '^sudo'
-has calls '^cmake .* -DBUILD_TESTING=ON'
-has calls '^ctest --parallel 3 .* -R heap$'
+has calls '^cmake .* -DBUILD_TESTING=ON -DPAGEFIT_ALL_TESTS=ON$'
+has calls '^ctest --parallel 3 .*error -R heap$'
+
+echo "The host tests need none of the folders' own packages."
+script 0 tests/run
+has calls '^apt-get .* --no-install-recommends g\+\+ linux-tools-generic$'
+has calls '^cmake .* -DPAGEFIT_ALL_TESTS=OFF$'
 
 echo "Large packages come only for the test that needs them."
 mkdir "$tree/tests/programs"
 echo octave >"$tree/tests/programs/heavy-packages.txt"
-script 0 tests/run -LE repeat
+script 0 tests/run --all -LE repeat
 lacks calls octave
 stand_in bin/ctest 'echo "  Test #7: programs_heavy"'
-script 0 tests/run
+script 0 tests/run --all
 has calls '^apt-get .* --no-install-recommends octave$'
 stand_in bin/ctest
 
@@ -89,13 +95,24 @@ lacks calls '^cmake'
 
 echo "Without sudo, the user gets the command to ask for."
 rm bin/sudo
-script 1 tests/run
+script 1 tests/run --all
 has err 'As root, run: .*apt-get install g\+\+ linux-perf qemu-system-x86$'
 lacks calls '^(apt|cmake)'
 
+echo "An optional package is no obstacle, without sudo or without a candidate."
+stand_in bin/cmake
+printf 'optional:libabsent\noptional:libdw-dev\n' >>"$tree/cmake/packages.txt"
+script 0 benchmarks/demo
+has err 'As root, run: .*apt-get install libabsent libdw-dev$'
+has calls '^pagefit bench'
+stand_in bin/id 'echo 0'
+stand_in bin/apt-get
+script 0 benchmarks/demo
+has err 'apt has no libabsent'
+has calls '^apt-get .* --no-install-recommends libdw-dev$'
+
 echo "Another distribution gets the list, and the build."
 rm bin/dpkg-query
-stand_in bin/cmake
 script 0 benchmarks/demo
 has err 'equivalents of: gcc libhwloc-dev'
 has calls '^pagefit bench'
