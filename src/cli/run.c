@@ -28,8 +28,8 @@ const struct pf_syntax pf_run_syntax = {
     .lists_settings = true,
     .takes_command = true,
     .flags = {{"dry-run", NULL,
-               "show the settings, their origins and the binding plan; PROGRAM is not run, or needed", pf_read_switch,
-               .letter = 'n'}},
+               "show the settings, their origins and the binding plan; PROGRAM is not run, or needed",
+               pf_read_switch, .letter = 'n'}},
 };
 
 /* The kernel gives ENOENT for a missing interpreter too, which reads as if the program were missing. */
