@@ -47,7 +47,7 @@ target_link_options(pagefit PRIVATE LINKER:-z,defs,-z,nodelete
 
 # initfirst: the shim starts while the process has one thread and no library has used its static data.
 # now: no lazy binding, which would enter the dynamic linker from inside malloc or a signal handler.
-# entry: see runtime/probe.h. wrap: our own system calls pass by our interposer.
+# entry: see os/probe.h. wrap: our own system calls pass by our interposer.
 set_target_properties(pagefit_preload PROPERTIES OUTPUT_NAME pagefit-preload)
 target_link_libraries(pagefit_preload PRIVATE $<BUILD_INTERFACE:pf_headers>)
 target_link_options(pagefit_preload PRIVATE LINKER:-z,defs,-z,initfirst,-z,now,-z,nodelete

@@ -5,9 +5,9 @@
 
 #include "next.h"
 
+#include "bind/pins.h"
+#include "bind/teams.h"
 #include "os/vm.h"
-#include "runtime/binding_pins.h"
-#include "runtime/binding_teams.h"
 
 #include <sched.h>
 #include <string.h>

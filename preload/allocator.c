@@ -1,14 +1,15 @@
 #include "allocator.h"
 
 #include "heap/heap.h"
+#include "job/job.h"
+#include "job/settings.h"
 #include "libc_symbols.h"
 #include "next.h"
 #include "os/modules.h"
 #include "os/vm.h"
 #include "pages/keep.h"
 #include "pages/promotion.h"
-#include "runtime/job.h"
-#include "runtime/runtime.h"
+#include "runtime/threads.h"
 
 #include <gnu/libc-version.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static void choose(char *const *envp)
     if (next[0] && next != pf_module_path_at(gnu_get_libc_version) &&
         !(preloads && strstr(preloads, pf_base_name(next))))
         other_allocator = next;
-    pf_allocator_passes_on = other_allocator || !pf_runtime_page_choice(PF_REGION_HEAP);
+    pf_allocator_passes_on = other_allocator || !pf_region_choice(PF_REGION_HEAP);
 }
 
 void pf_allocator_leave_to_glibc(const char *cause)
@@ -50,14 +51,14 @@ void pf_allocator_leave_to_glibc(const char *cause)
         return;
     pf_allocator_passes_on = true;
     if (!pf_heap_has_grown())
-        pf_runtime_leave_region(PF_REGION_HEAP);
+        pf_region_disable(PF_REGION_HEAP);
     pf_note(PF_NOTE_INFO, "glibc-heap",
             "%s, so the heap is left to glibc. The other regions are not affected", cause);
 }
 
 bool pf_allocator_give_way(void)
 {
-    return pf_runtime_active() && !pf_runtime_holds_locks() && !pf_vm_in_call() && !pf_pages_heap_is_kept() &&
+    return pf_is_active() && !pf_runtime_holds_locks() && !pf_vm_in_call() && !pf_pages_heap_is_kept() &&
            pf_heap_trim();
 }
 
@@ -90,7 +91,7 @@ void pf_allocator_start(char *const *envp)
 
 void pf_allocator_objects_loaded(void)
 {
-    if (pf_runtime_active() && !pf_libc_symbols_redirect())
+    if (pf_is_active() && !pf_libc_symbols_redirect())
         pf_allocator_leave_to_glibc("a security policy forbids changes to libc's symbols");
 }
 
@@ -109,10 +110,9 @@ static const char *allocator_in_front(void)
 
 void pf_allocator_verify(void)
 {
-    if (!pf_runtime_page_choice(PF_REGION_HEAP) ||
-        (!other_allocator && !(other_allocator = allocator_in_front())))
+    if (!pf_region_choice(PF_REGION_HEAP) || (!other_allocator && !(other_allocator = allocator_in_front())))
         return;
-    pf_runtime_leave_region(PF_REGION_HEAP);
+    pf_region_disable(PF_REGION_HEAP);
     bool helper = pf_job()->member && !pf_job()->head && !pf_modules_have_openmp();
     pf_note(helper ? PF_NOTE_INFO : PF_NOTE_FALLBACK, "own-malloc",
             "%s has its own malloc, so the heap is left to it. The other regions are not affected",

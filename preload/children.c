@@ -1,6 +1,7 @@
 /* Ways to make and await children that pass by the fork handlers. A copy of a single-threaded program may
  * allocate, so the worker must hold no lock when it is made. */
 #include "next.h"
+#include "runtime/threads.h"
 #include "without_worker.h"
 
 #include <sched.h>

@@ -6,7 +6,8 @@
 #include "gomp_runtime.h"
 
 #include "base/log.h"
-#include "runtime/binding_teams.h"
+#include "bind/teams.h"
+#include "numa/migration.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -19,14 +20,14 @@ struct region {
     void *data;
     const struct pf_gomp_runtime *runtime;
     struct region *outer; /* the one that this thread had begun before */
-    bool leading, has_settled;
+    bool leading, is_cached;
     bool is_split; /* the program ends it, with GOMP_parallel_end */
 };
 
 static PF_THREAD_LOCAL struct region *innermost;
 
-/* Set while a region uses one of the slots in settle(). */
-static _Alignas(128) atomic_flag settled = ATOMIC_FLAG_INIT;
+/* Set while a region uses one of the slots in cache_region(). */
+static _Alignas(128) atomic_flag cache_in_use = ATOMIC_FLAG_INIT;
 
 static void join(const struct region *region)
 {
@@ -43,15 +44,15 @@ static void run_body(void *context)
 
 /* A region's record is read by every thread of its team. On the stack it would be a cache miss for each,
  * every time. Here it is written once, and then stays in their caches. */
-static struct region *settle(struct region *region)
+static struct region *cache_region(struct region *region)
 {
     enum { SLOTS = 61 };
     static struct {
         _Alignas(64) struct region region;
     } slots[SLOTS];
-    if (atomic_flag_test_and_set_explicit(&settled, memory_order_acquire))
+    if (atomic_flag_test_and_set_explicit(&cache_in_use, memory_order_acquire))
         return region;
-    region->has_settled = true;
+    region->is_cached = true;
     struct region *slot = &slots[((uintptr_t)region->body ^ (uintptr_t)region->data) % SLOTS].region;
     if (slot->body != region->body || slot->data != region->data || slot->runtime != region->runtime)
         *slot = *region;
@@ -60,7 +61,7 @@ static struct region *settle(struct region *region)
 
 /* Fills `region`, and turns the arguments into those that the real entry point gets. */
 static void begin(struct region *region, body_function **body, void **data, unsigned team_size,
-                  bool may_settle)
+                  bool may_cache)
 {
     *region = (struct region){
         .body = *body, .data = *data, .runtime = pf_gomp_runtime_of(*body), .outer = innermost};
@@ -69,9 +70,11 @@ static void begin(struct region *region, body_function **body, void **data, unsi
         return;
     if (!team_size)
         team_size = (unsigned)region->runtime->max_threads();
-    region->leading = pf_team_begin(team_size, region->body);
+    region->leading = pf_team_begin(team_size);
+    if (region->leading)
+        pf_migration_before_region(region->body);
     *body = run_body;
-    *data = may_settle && region->leading && team_size > 1 ? settle(region) : region;
+    *data = may_cache && region->leading && team_size > 1 ? cache_region(region) : region;
 }
 
 static void end(const struct region *region)
@@ -79,8 +82,8 @@ static void end(const struct region *region)
     innermost = region->outer;
     if (!region->runtime->passes)
         pf_team_end();
-    if (region->has_settled)
-        atomic_flag_clear_explicit(&settled, memory_order_release);
+    if (region->is_cached)
+        atomic_flag_clear_explicit(&cache_in_use, memory_order_release);
 }
 
 #define UNPACK(...) __VA_ARGS__

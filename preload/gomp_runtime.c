@@ -2,7 +2,7 @@
 
 #include "next.h"
 
-#include "runtime/runtime.h"
+#include "job/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static const struct pf_gomp_runtime *describe(const struct pf_module *object, bo
     found.max_threads = function_of(&found, "omp_get_max_threads");
 #define LOOK_UP(name) found.name = function_of(&found, "GOMP_" #name);
     PF_GOMP_ENTRIES(LOOK_UP)
-    found.passes = !pf_runtime_active() || pf_module_symbol(object, "__kmpc_fork_call");
+    found.passes = !pf_is_active() || pf_module_symbol(object, "__kmpc_fork_call");
     for (const struct pf_gomp_runtime *known = runtimes; known; known = known->next)
         if (memcmp(known, &found, offsetof(struct pf_gomp_runtime, next)) == 0)
             return known;

@@ -1,15 +1,16 @@
 /* The moments at which the shim starts, learns of new libraries, and ends. */
 #include "allocator.h"
+#include "api/api.h"
 #include "gomp_runtime.h"
 #include "image/image.h"
+#include "job/job.h"
+#include "job/role.h"
+#include "job/settings.h"
 #include "memset.h"
 #include "next.h"
 #include "pages/usage.h"
-#include "runtime/api.h"
-#include "runtime/job.h"
-#include "runtime/probe.h"
+#include "results/streams.h"
 #include "runtime/runtime.h"
-#include "runtime/streams.h"
 #include "sample/profiler.h"
 #include "step_aside.h"
 
@@ -49,21 +50,6 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
     has_started = true;
 }
 
-/* The entry point of the shim's file, when the loader runs it as a program. No constructor of ours has run.
- */
-_Noreturn void pf_run_as_probe(void);
-
-#ifdef __x86_64__
-__attribute__((force_align_arg_pointer))
-#endif
-void pf_run_as_probe(void)
-{
-    pf_allocator_passes_on = true;
-    pf_memset_start();
-    for (int status = pf_probe_serve();;)
-        syscall(SYS_exit_group, status);
-}
-
 static void hold_streams(void *unused)
 {
     (void)unused;
@@ -101,7 +87,7 @@ void __gmon_start__(void)
 
 PF_EXPORT int dlclose(void *handle)
 {
-    if (pf_runtime_active() && pf_runtime_has_large_regions())
+    if (pf_is_active() && pf_has_large_regions())
         pf_usage_before_release();
     pf_profiler_before_unload();
     pf_modules_before_unload();
@@ -109,7 +95,7 @@ PF_EXPORT int dlclose(void *handle)
     pf_modules_after_unload();
     pf_profiler_objects_changed();
     pf_gomp_forget_users();
-    if (pf_runtime_active())
+    if (pf_is_active())
         pf_image_prune();
     return result;
 }

@@ -1,9 +1,9 @@
 /* Locked memory. */
 #include "allocator.h"
 #include "heap/heap.h"
+#include "job/settings.h"
 #include "next.h"
 #include "os/memlock.h"
-#include "runtime/runtime.h"
 
 #include <sys/mman.h>
 
@@ -25,7 +25,7 @@ PF_EXPORT int mlock2(const void *start, size_t size, unsigned flags)
 PF_EXPORT int mlockall(int flags)
 {
     const size_t small_limit = 128 * PF_MIB;
-    if (!pf_runtime_active() || !flags || (flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT)) ||
+    if (!pf_is_active() || !flags || (flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT)) ||
         flags == MCL_ONFAULT)
         return PF_NEXT(mlockall)(flags);
     pf_heap_trim();

@@ -1,9 +1,9 @@
 /* mmap, munmap and mremap. */
 #include "allocator.h"
+#include "job/settings.h"
 #include "next.h"
 #include "pages/mappings.h"
 #include "pages/promotion.h"
-#include "runtime/runtime.h"
 #include "sample/sites.h"
 #include "subpage.h"
 
@@ -14,7 +14,7 @@
 static void *map_fixed(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
     pf_subpage_prepare(address, size, "mmap with MAP_FIXED");
-    if (pf_subpage_concerns_us(address, size) && !pf_runtime_page_choice(PF_REGION_MMAP))
+    if (pf_subpage_concerns_us(address, size) && !pf_region_choice(PF_REGION_MMAP))
         pf_promotion_refuse(address, size);
     void *start = PF_NEXT(mmap)(address, size, protection, flags, fd, offset);
     int saved = errno;
@@ -26,7 +26,7 @@ static void *map_fixed(void *address, size_t size, int protection, int flags, in
 
 static void *map(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
-    const struct pf_page_choice *choice = pf_runtime_page_choice(PF_REGION_MMAP);
+    const struct pf_page_choice *choice = pf_region_choice(PF_REGION_MMAP);
     if (flags & MAP_FIXED)
         return map_fixed(address, size, protection, flags, fd, offset);
     if (choice && !offset && pf_subpage_concerns_us(address, size)) {

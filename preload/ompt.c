@@ -2,8 +2,9 @@
  * has one tool, so the shim takes the part only when the user has given it to no other. */
 #include "next.h"
 
-#include "runtime/binding_teams.h"
-#include "runtime/runtime.h"
+#include "bind/teams.h"
+#include "job/settings.h"
+#include "numa/migration.h"
 
 #include <stdlib.h>
 
@@ -35,7 +36,9 @@ static void on_parallel_begin(ompt_data *task, const void *frame, ompt_data *reg
                               int flags, const void *code)
 {
     (void)task, (void)frame;
-    bool leading = pf_team_begin(team_size, code), is_league = flags & OMPT_PARALLEL_LEAGUE;
+    bool leading = pf_team_begin(team_size), is_league = flags & OMPT_PARALLEL_LEAGUE;
+    if (leading)
+        pf_migration_before_region(code);
     region->value = is_league || has_begun_league ? REGION_IGNORED : leading ? REGION_LEADING : REGION_OTHER;
     has_begun_league = is_league;
 }
@@ -55,7 +58,7 @@ static void on_implicit_task(int endpoint, ompt_data *region, ompt_data *task, u
         return;
     /* An initial task is a thread's first sight of the runtime, or the head of one team of a league. */
     if (flags & OMPT_TASK_INITIAL)
-        pf_team_step_out();
+        pf_team_unpin();
     else if (region && region->value != REGION_IGNORED)
         pf_team_join(region->value == REGION_LEADING, index, team_size);
 }
@@ -69,7 +72,7 @@ static int initialize(void *(*look_up)(const char *name), int initial_device, om
     set_callback(OMPT_PARALLEL_BEGIN, on_parallel_begin);
     set_callback(OMPT_PARALLEL_END, on_parallel_end);
     set_callback(OMPT_IMPLICIT_TASK, on_implicit_task);
-    pf_team_hears_llvm(true);
+    pf_team_set_ompt_active(true);
     return 1;
 }
 
@@ -78,8 +81,8 @@ static int initialize(void *(*look_up)(const char *name), int initial_device, om
 static void finalize(ompt_data *tool)
 {
     (void)tool;
-    pf_team_hears_llvm(false);
-    pf_team_step_out();
+    pf_team_set_ompt_active(false);
+    pf_team_unpin();
 }
 
 /* A tool that came by dlopen together with the runtime is outside the global scope. */
@@ -94,7 +97,7 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
 {
     static struct ompt_tool own_tool = {.initialize = initialize, .finalize = finalize};
     /* The runtime is about to take this thread's mask for the whole machine. */
-    pf_team_step_out();
+    pf_team_unpin();
     start_function *next = pf_next_symbol("ompt_start_tool");
     if (!next)
         pf_modules_each(find_local_tool, &next);
@@ -102,5 +105,5 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
     /* After this call the runtime tries these libraries. */
     const char *libraries = getenv("OMP_TOOL_LIBRARIES");
     bool others_follow = libraries && *libraries;
-    return other || others_follow || !pf_runtime_active() ? other : &own_tool;
+    return other || others_follow || !pf_is_active() ? other : &own_tool;
 }

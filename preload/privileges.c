@@ -6,8 +6,7 @@
 #include "os/clone.h"
 #include "os/process.h"
 #include "os/worker.h"
-#include "runtime/fork.h"
-#include "runtime/runtime.h"
+#include "runtime/threads.h"
 #include "without_worker.h"
 
 #include <errno.h>
@@ -100,7 +99,7 @@ PF_EXPORT int setns(int fd, int kinds)
 
 static void before_filter(void)
 {
-    if (pf_os_is_filtered() || !pf_fork_is_known_process())
+    if (pf_os_is_filtered() || !pf_runtime_knows_process())
         return;
     pf_allocator_leave_to_glibc("the program filters its system calls");
     pf_runtime_confine();

@@ -2,9 +2,9 @@
  * between these functions bypass interposers, so each has its own. fork is seen to by its handler. */
 #include "next.h"
 
+#include "bind/pins.h"
 #include "os/worker.h"
-#include "runtime/binding_pins.h"
-#include "runtime/runtime.h"
+#include "runtime/threads.h"
 
 #include <alloca.h>
 #include <spawn.h>

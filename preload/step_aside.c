@@ -1,9 +1,9 @@
 /* A sanitizer intercepts libc's string functions, and is not ready for a call yet. So none is used here. */
 #include "step_aside.h"
 
+#include "job/job.h"
 #include "os/debug_tools.h"
 #include "os/modules.h"
-#include "runtime/job.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -4,12 +4,12 @@
 #include "base/log.h"
 #include "heap/heap.h"
 #include "next.h"
+#include "numa/migration.h"
 #include "os/vm.h"
-#include "pages/demote.h"
-#include "pages/hugetlb.h"
-#include "pages/marks.h"
+#include "pages/hugetlb/attributes.h"
+#include "pages/hugetlb/demote.h"
+#include "pages/hugetlb/pool.h"
 #include "pages/promotion.h"
-#include "runtime/migration.h"
 
 #include <errno.h>
 #include <linux/mempolicy.h>
@@ -47,13 +47,13 @@ void pf_subpage_prepare(void *start, size_t size, const char *call)
 
 static bool is_kept_hugetlb(const void *start, size_t size)
 {
-    return pf_subpage_concerns_us(start, size) && pf_marks_needed(start, size);
+    return pf_subpage_concerns_us(start, size) && pf_attributes_needed(start, size);
 }
 
 static int protect_kept(void *start, size_t size, int protection, int key)
 {
     size = pf_align_up(size, pf_os_base_page_size());
-    int error = key == -1 ? pf_marks_protect(start, size, protection) : -EINVAL;
+    int error = key == -1 ? pf_attributes_protect(start, size, protection) : -EINVAL;
     if (error == -EINVAL)
         pf_note(PF_NOTE_WARNING, "kept-mprotect",
                 "the program keeps its heap, so hugetlb pages in use there cannot be split, and its mprotect "
@@ -109,13 +109,13 @@ static bool is_hint(int advice)
 static void zero_resident(const struct pf_range *part)
 {
     size_t page = part->backing.page_size;
-    pf_marks_lift(part);
+    pf_attributes_lift(part);
     for (char *at = part->start, *next; at < pf_range_end(part); at = next) {
         next = (char *)pf_min(pf_align_down((uintptr_t)at, page) + page, (uintptr_t)pf_range_end(part));
         if (pf_vm_resident(at) == 1)
             memset(at, 0, (size_t)(next - at));
     }
-    pf_marks_restore(part);
+    pf_attributes_restore(part);
 }
 
 /* The kernel gets the stretches between the hugetlb parts. In those, MADV_DONTNEED means zeroes. */
@@ -130,7 +130,7 @@ static int advise_around_hugetlb(char *start, size_t size, int advice)
             result |= PF_NEXT(madvise)(start, (size_t)(part.start - start), advice);
         if (advice == MADV_DONTNEED && part.region != PF_REGION_TEXT)
             zero_resident(&part);
-        if (pf_marks_advise(&part, advice) != 0) {
+        if (pf_attributes_advise(&part, advice) != 0) {
             errno = ENOMEM;
             result = -1;
         }
@@ -169,7 +169,7 @@ PF_EXPORT int madvise(void *start, size_t size, int advice)
         return PF_NEXT(madvise)(start, size, advice);
     if (advice == MADV_DONTNEED && is_moved_text(start))
         return 0;
-    if (pf_marks_cover(advice) && pf_marks_needed(start, size)) {
+    if (pf_attributes_cover(advice) && pf_attributes_needed(start, size)) {
         pf_heap_mark_altered(start, size);
         return advise_around_hugetlb(start, size, advice);
     }

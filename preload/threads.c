@@ -2,10 +2,11 @@
 #include "next.h"
 
 #include "allocator.h"
+#include "bind/pins.h"
+#include "bind/teams.h"
 #include "counters/threads.h"
-#include "runtime/binding_pins.h"
-#include "runtime/binding_teams.h"
-#include "runtime/runtime.h"
+#include "job/settings.h"
+#include "runtime/threads.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -21,7 +22,7 @@ struct launch {
 /* NULL if the thread is to start as if there were no shim. */
 static struct launch *prepare(void *routine, void *argument)
 {
-    if (!pf_runtime_active())
+    if (!pf_is_active())
         return NULL;
     int saved = errno;
     pf_runtime_before_thread(routine);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "os/worker.h"
-#include "runtime/runtime.h"
+#include "runtime/threads.h"
 
 /* The new worker inherits from the caller. Among other threads it has their counters, and is not restarted.
  */

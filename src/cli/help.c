@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #include "config/reading.h"
-#include "runtime/config_checks.h"
+#include "job/machine_checks.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -8,7 +8,7 @@
 #include "cli/program.h"
 #include "cli/report/check.h"
 #include "cli/shim.h"
-#include "runtime/job.h"
+#include "job/job.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "config/rank.h"
 #include "config/reading.h"
 #include "config/warned.h"
-#include "runtime/config_checks.h"
+#include "job/machine_checks.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -37,7 +37,7 @@ static inline bool pf_config_has_region(const struct pf_config *config, enum pf_
     return config->regions >> region & 1;
 }
 
-/* The checks that need folders which this one may not include. runtime/config_checks.h has the real ones.
+/* The checks that need folders which this one may not include. job/machine_checks.h has the real ones.
  * Each returns false for a bad value, and adds the reason to `why`. */
 struct pf_config_checks {
     bool (*page_size)(size_t size, struct pf_text *why);

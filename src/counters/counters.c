@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/thread_state.h"
 #include "counters/generic.h"
+#include "counters/papi_probe.h"
 #include "counters/reason.h"
 #include "counters/threads.h"
 #include "os/process.h"
@@ -15,6 +16,7 @@
 
 enum { IDLE, STARTING, STARTED };
 static atomic_int phase;
+static atomic_uint_least64_t started_ms;
 
 static size_t standard_count = PF_BASIC_EVENTS, event_count = PF_BASIC_EVENTS;
 static const char *extra_names = "";
@@ -28,17 +30,8 @@ static char why_not_open[PF_MAX_EVENTS][PF_EVENT_REASON_MAX];
 static const char few_descriptors[] =
     "too few descriptors are free to count every thread. Raise the limit: ulimit -n";
 
-static void choose_here(size_t standard, const char *extra, struct pf_papi_result *out)
+void pf_counters_setup(const char *extra)
 {
-    pf_papi_choose(standard, extra, out);
-    pf_papi_unload();
-}
-
-static pf_event_chooser *ask_papi = choose_here;
-
-void pf_counters_setup(const char *extra, pf_event_chooser *chooser)
-{
-    ask_papi = chooser;
     standard_count = event_count = PF_EVENT_COUNT;
     extra_names = extra;
     for (struct pf_slice rest = pf_slice_of(extra), name; pf_slice_split(&rest, ",", &name);)
@@ -81,7 +74,7 @@ static void choose(bool skip_papi)
         papi.state = PF_PAPI_SKIPPED;
         pf_generic_choose(standard_count, papi.events);
     } else {
-        ask_papi(standard_count, extra_names, &papi);
+        pf_papi_fetch(standard_count, extra_names, &papi);
     }
 }
 
@@ -108,6 +101,7 @@ static void start_once(bool skip_papi)
         return;
     struct pf_thread_state state;
     pf_thread_state_save(&state);
+    started_ms = pf_os_now_ms();
     start(skip_papi);
     atomic_store(&phase, STARTED);
     pf_thread_state_restore(&state);
@@ -121,6 +115,11 @@ void pf_counters_start(void)
 void pf_counters_start_quickly(void)
 {
     start_once(true);
+}
+
+uint64_t pf_counters_started_ms(void)
+{
+    return started_ms;
 }
 
 /* Why there is no figure, or "". */
@@ -199,6 +198,7 @@ void pf_counters_after_fork_in_child(void)
 {
     int saved = errno;
     pf_counted_threads_after_fork();
+    started_ms = 0;
     atomic_store(&phase, IDLE);
     errno = saved;
 }

@@ -22,9 +22,8 @@ struct pf_counts {
 
 /* Asks for all standard events and those in `extra`, a list of PAPI names that must stay in place, and for
  * counts by thread. The caller then announces every new thread (counters/threads.h). Without this call, the
- * basic events are counted, for the process as a whole. `chooser` stands in for pf_papi_choose. */
-typedef void pf_event_chooser(size_t standard, const char *extra, struct pf_papi_result *out);
-void pf_counters_setup(const char *extra, pf_event_chooser *chooser);
+ * basic events are counted, for the process as a whole. */
+void pf_counters_setup(const char *extra);
 
 /* Loads PAPI and starts to count, in the threads that exist and those to come. Only the first call acts,
  * and any thread may make it. It must not run inside malloc. */
@@ -33,6 +32,9 @@ void pf_counters_start(void);
 /* The same, but where it can it takes the kernel's generic events, and saves the milliseconds of loading
  * PAPI. */
 void pf_counters_start_quickly(void);
+
+/* When counting began, by pf_os_now_ms; or 0. */
+uint64_t pf_counters_started_ms(void);
 
 /* The counts so far, from any thread. Without PAPI, page faults come from getrusage. `abrupt` says that
  * the caller may be a signal handler, so nothing may be allocated or waited for. */

@@ -3,7 +3,7 @@
 #include "heap/map.h"
 #include "os/mempolicy.h"
 #include "pages/keep.h"
-#include "pages/placer.h"
+#include "pages/placement.h"
 #include "pages/renew.h"
 
 #include <errno.h>
@@ -16,7 +16,7 @@ static bool nodes_matter(void)
         nodes = pf_os_has_several_nodes() ? SEVERAL : ONE;
         errno = saved;
     }
-    return nodes == SEVERAL && pf_placer_is_first_touch() && !pf_pages_heap_is_kept();
+    return nodes == SEVERAL && pf_placement_is_first_touch() && !pf_pages_heap_is_kept();
 }
 
 /* Records a use. A habit is a known size from the same node, after the first few uses. It is doubted again

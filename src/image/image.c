@@ -2,9 +2,9 @@
 
 #include "os/modules.h"
 #include "os/worker.h"
-#include "pages/overlay.h"
 #include "pages/pages.h"
 #include "pages/promotion.h"
+#include "pages/remap.h"
 
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>
@@ -18,14 +18,14 @@ static void place(struct scan *scan, enum pf_region region, uintptr_t start, uin
 {
     const struct pf_image_settings *settings = scan->settings;
     size_t page = pf_os_base_page_size();
-    struct pf_overlay overlay = {.region = region, .choice = settings->choice[region]};
-    overlay.start = (char *)pf_align_up(start, page);
-    overlay.end = (char *)pf_align_down(end, page);
-    if (!(settings->regions >> region & 1) || overlay.start >= overlay.end)
+    struct pf_remap remap = {.region = region, .choice = settings->choice[region]};
+    remap.start = (char *)pf_align_up(start, page);
+    remap.end = (char *)pf_align_down(end, page);
+    if (!(settings->regions >> region & 1) || remap.start >= remap.end)
         return;
     struct pf_range range = {
-        .start = overlay.start, .size = (size_t)(overlay.end - overlay.start), .region = region};
-    bool large = pf_worth_large_pages(&overlay.choice, range.size);
+        .start = remap.start, .size = (size_t)(remap.end - remap.start), .region = region};
+    bool large = pf_worth_large_pages(&remap.choice, range.size);
     struct pf_range known;
     /* The program's own segments are in the report however small. */
     if ((!large && scan->past_program) || pf_registry_find(range.start, &known))
@@ -35,8 +35,8 @@ static void place(struct scan *scan, enum pf_region region, uintptr_t start, uin
         pf_registry_add(&range);
         return;
     }
-    overlay.alone = pf_program_threads() == 1;
-    scan->moved_text |= pf_overlay(&overlay) && region == PF_REGION_TEXT;
+    remap.alone = pf_program_threads() == 1;
+    scan->moved_text |= pf_remap(&remap) && region == PF_REGION_TEXT;
 }
 
 /* Where the part ends that the loader has made read-only, if it lies in `segment`. */

@@ -1,5 +1,7 @@
 #include "numa/library.h"
 
+#include "os/mempolicy.h"
+
 #include <errno.h>
 #include <pthread.h>
 
@@ -16,7 +18,7 @@ static void load(void)
     else if (pf_library_load(files, names, &libnuma) != 0)
         obstacle = "libnuma is not installed. To fix it: sudo apt-get install libnuma1";
     else if (libnuma.numa_available() < 0 || libnuma.get_mempolicy(&mode, NULL, 0, NULL, 0) != 0)
-        obstacle = "the kernel refuses NUMA calls. A container needs --cap-add SYS_NICE for them";
+        obstacle = PF_NUMA_CALLS_REFUSED;
 }
 
 const char *pf_libnuma_load(void)

@@ -32,9 +32,5 @@ const char *pf_libnuma_load(void);
 /* Whether the library itself is there, whatever the kernel allows. */
 bool pf_libnuma_loads(void);
 
-/* Our own policies carry MPOL_F_STATIC_NODES, which libnuma and hwloc never set. That tells them from the
- * program's, with no record to keep. */
-enum { PF_POLICY_MARK = 1 << 15 };
-
 /* Stores the node number of each page, or a negated errno value. Returns 0 or -errno. */
 int pf_libnuma_locate(size_t count, void **pages, int *nodes);

@@ -2,8 +2,9 @@
 
 #include "numa/library.h"
 #include "os/file.h"
+#include "os/mempolicy.h"
 #include "os/vmstat.h"
-#include "pages/placer.h"
+#include "pages/placement.h"
 
 #include <stdlib.h>
 
@@ -42,7 +43,7 @@ static bool scan_mapping(const char *line, void *context)
     if (!area || area->extent.start >= end ||
         pf_libnuma()->get_mempolicy(&mode, NULL, 0, (void *)start, MPOL_F_ADDR) != 0)
         return area;
-    bool is_ours = mode & PF_POLICY_MARK && (mode & 0xff) != MPOL_BIND && !pf_placer_is_first_touch();
+    bool is_ours = mode & PF_POLICY_MARK && (mode & 0xff) != MPOL_BIND && !pf_placement_is_first_touch();
     if (mode == MPOL_DEFAULT && scan->balancing == PF_BALANCING_EXCLUDE &&
         area->extent.backing.source != PF_SOURCE_HUGETLB)
         pf_libnuma()->mbind((void *)start, end - start, MPOL_LOCAL, NULL, 0, 0);

@@ -31,13 +31,24 @@ int pf_os_usable_nodes(struct pf_cpuset *out)
     return 0;
 }
 
+int pf_os_set_policy(void *start, size_t size, int mode, const struct pf_cpuset *nodes, unsigned flags)
+{
+    return syscall(SYS_mbind, start, size, (long)mode, nodes->words, MAX_NODES + 1, (long)flags) ? -errno : 0;
+}
+
+int pf_os_policy_at(const void *address)
+{
+    int mode = -1;
+    return syscall(SYS_get_mempolicy, &mode, NULL, 0L, address, (long)MPOL_F_ADDR) ? -1 : mode;
+}
+
 int pf_os_prefer_node(void *start, size_t size, unsigned node)
 {
     struct pf_cpuset nodes = {0};
     if (node >= MAX_NODES)
         return -EINVAL;
     pf_cpuset_add(&nodes, node);
-    return syscall(SYS_mbind, start, size, (long)MPOL_PREFERRED, nodes.words, MAX_NODES + 1, 0L) ? -errno : 0;
+    return pf_os_set_policy(start, size, MPOL_PREFERRED, &nodes, 0);
 }
 
 int pf_os_node_of_page(const void *address)

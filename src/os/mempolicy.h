@@ -7,6 +7,17 @@
  * Returns 0, or -errno where the kernel has no NUMA or refuses to say. */
 int pf_os_usable_nodes(struct pf_cpuset *out);
 
+/* Our own policies carry MPOL_F_STATIC_NODES, which libnuma and hwloc never set. That tells them from the
+ * program's, with no record to keep. */
+enum { PF_POLICY_MARK = 1 << 15 };
+
+/* mbind. Returns 0 or -errno. */
+int pf_os_set_policy(void *start, size_t size, int mode, const struct pf_cpuset *nodes, unsigned flags);
+
+/* The mode of the mapping's own policy, or -1 if the kernel refuses to say. */
+int pf_os_policy_at(const void *address);
+#define PF_NUMA_CALLS_REFUSED "the kernel refuses NUMA calls. A container needs --cap-add SYS_NICE for them"
+
 /* Later faults in the range take pages from `node` while it has some. Returns 0 or -errno. */
 int pf_os_prefer_node(void *start, size_t size, unsigned node);
 

@@ -18,37 +18,37 @@ struct explanation {
 #define CAUSE(...) pf_format(out->cause, sizeof out->cause, __VA_ARGS__)
 #define CURE(...) pf_format(out->cure, sizeof out->cure, __VA_ARGS__)
 
-void pf_descent_begin(struct pf_descent *descent, enum pf_region region, const struct pf_page_choice *choice,
-                      size_t size)
+void pf_fallback_begin(struct pf_fallback *fallback, enum pf_region region,
+                       const struct pf_page_choice *choice, size_t size)
 {
-    descent->region = region;
-    descent->choice = *choice;
-    descent->size = size;
-    descent->miss = PF_MISS_NONE;
-    pf_candidates_for(choice, &descent->candidates);
+    fallback->region = region;
+    fallback->choice = *choice;
+    fallback->size = size;
+    fallback->cause = PF_CAUSE_NONE;
+    pf_candidates_for(choice, &fallback->candidates);
 }
 
-void pf_descent_miss(struct pf_descent *descent, struct pf_backing candidate, enum pf_miss miss)
+void pf_fallback_skip(struct pf_fallback *fallback, struct pf_backing candidate, enum pf_cause cause)
 {
-    if (!descent->miss && candidate.page_size == descent->candidates.wanted)
-        descent->miss = miss;
+    if (!fallback->cause && candidate.page_size == fallback->candidates.wanted)
+        fallback->cause = cause;
 }
 
-bool pf_descent_falls_short(const struct pf_descent *descent, struct pf_backing candidate)
+bool pf_fallback_falls_short(const struct pf_fallback *fallback, struct pf_backing candidate)
 {
-    if (descent->candidates.wanted == pf_page_sizes()->base)
+    if (fallback->candidates.wanted == pf_page_sizes()->base)
         return false;
-    if (descent->miss == PF_MISS_FIT && descent->choice.page_size == PF_PAGES_AUTO)
+    if (fallback->cause == PF_CAUSE_FIT && fallback->choice.page_size == PF_PAGES_AUTO)
         return false;
-    return candidate.page_size != descent->candidates.wanted ||
-           (descent->choice.source != PF_SOURCE_AUTO && descent->choice.source != candidate.source);
+    return candidate.page_size != fallback->candidates.wanted ||
+           (fallback->choice.source != PF_SOURCE_AUTO && fallback->choice.source != candidate.source);
 }
 
 /* What the job holds and wants now. It cannot be known what it will want later. */
-static struct pf_word pool_to_ask_for(const struct pf_descent *descent)
+static struct pf_word pool_to_ask_for(const struct pf_fallback *fallback)
 {
     size_t held = pf_registry_source_bytes(PF_SOURCE_HUGETLB) + pf_registry_source_bytes(PF_SOURCE_THP);
-    return pf_size_word(pf_align_up(held + descent->size, pf_max(descent->candidates.wanted, PF_GIB)));
+    return pf_size_word(pf_align_up(held + fallback->size, pf_max(fallback->candidates.wanted, PF_GIB)));
 }
 
 static void explain_thp(size_t wanted, struct explanation *out)
@@ -69,10 +69,10 @@ static void explain_thp(size_t wanted, struct explanation *out)
 }
 
 /* No candidate has the wanted size and source. */
-static void explain_absence(const struct pf_descent *descent, struct explanation *out)
+static void explain_absence(const struct pf_fallback *fallback, struct explanation *out)
 {
-    size_t wanted = descent->candidates.wanted;
-    enum pf_source source = descent->choice.source;
+    size_t wanted = fallback->candidates.wanted;
+    enum pf_source source = fallback->choice.source;
     if (source != PF_SOURCE_HUGETLB && pf_os_find_thp(pf_page_sizes(), wanted)) {
         explain_thp(wanted, out);
         return;
@@ -85,31 +85,31 @@ static void explain_absence(const struct pf_descent *descent, struct explanation
     CURE("see what it offers with `pagefit doctor`");
 }
 
-static void explain_pool(const struct pf_descent *descent, struct explanation *out)
+static void explain_pool(const struct pf_fallback *fallback, struct explanation *out)
 {
-    size_t wanted = descent->candidates.wanted;
+    size_t wanted = fallback->candidates.wanted;
     struct pf_word size = pf_size_word(wanted);
     struct pf_pool pool;
     pf_os_pool(wanted, PF_ALL_NODES, &pool);
     uint64_t available = pf_pool_available(&pool);
     out->topic = "pool";
-    CURE("sudo pagefit pool --size %s --for %s", size.text, pool_to_ask_for(descent).text);
-    if (descent->miss == PF_MISS_SHARE)
+    CURE("sudo pagefit pool --size %s --for %s", size.text, pool_to_ask_for(fallback).text);
+    if (fallback->cause == PF_CAUSE_SHARE)
         CAUSE("this rank has used its share of the %" PRIu64 " pages in the %s pool", pool.total, size.text);
-    else if (descent->miss == PF_MISS_NODES)
+    else if (fallback->cause == PF_CAUSE_NODES)
         CAUSE("the %s pool has too few pages on the nodes that this job may use", size.text);
-    else if (!pool.total && descent->choice.source == PF_SOURCE_AUTO &&
+    else if (!pool.total && fallback->choice.source == PF_SOURCE_AUTO &&
              pf_os_find_thp(pf_page_sizes(), wanted))
         explain_thp(wanted, out);
     else
         CAUSE("the %s pool has %" PRIu64 " free page%s", size.text, available, available == 1 ? "" : "s");
 }
 
-static void explain_cgroup(const struct pf_descent *descent, struct explanation *out)
+static void explain_cgroup(const struct pf_fallback *fallback, struct explanation *out)
 {
-    struct pf_word size = pf_size_word(descent->candidates.wanted);
+    struct pf_word size = pf_size_word(fallback->candidates.wanted);
     struct pf_hugetlb_limit limit;
-    pf_os_hugetlb_limit(descent->candidates.wanted, &limit);
+    pf_os_hugetlb_limit(fallback->candidates.wanted, &limit);
     out->topic = "cgroup";
     if (limit.file[0]) {
         CAUSE("a cgroup limits this job to %s of %s pages", pf_bytes_word(limit.limit).text, size.text);
@@ -120,80 +120,81 @@ static void explain_cgroup(const struct pf_descent *descent, struct explanation 
     }
 }
 
-static void explain(const struct pf_descent *descent, struct explanation *out)
+static void explain(const struct pf_fallback *fallback, struct explanation *out)
 {
     static const struct {
         const char *topic, *cause, *cure;
     } fixed[] = {
-        [PF_MISS_MOUNT] = {"mount", "the hugetlbfs mount is full", "remount it with a larger size="},
-        [PF_MISS_NO_MOUNT] = {"no-mount",
-                              PF_HAVE_LIBHUGETLBFS ? "no writable hugetlbfs mount has that page size"
-                                                   : "this pagefit was built without libhugetlbfs",
-                              PF_HAVE_LIBHUGETLBFS ? "mount one, as `pagefit doctor` shows"
-                                                   : "build it again, as `pagefit doctor` shows"},
-        [PF_MISS_SLICE] = {"slice", "this MMU cannot put hugetlb pages inside a loaded program", ""},
-        [PF_MISS_THREADS] = {"threads", "other threads were running, and a copy could lose their writes", ""},
-        [PF_MISS_MREMAP] = {"mremap", "this kernel cannot move hugetlb pages", "use Linux 5.16 or later"},
-        [PF_MISS_REFUSED] = {"refused", "the kernel refused the mapping", ""},
-        [PF_MISS_SHM_GROUP] = {"shm-group", "this user may not create hugetlb segments",
-                               "sudo sysctl vm.hugetlb_shm_group=$(id -g)"},
+        [PF_CAUSE_MOUNT] = {"mount", "the hugetlbfs mount is full", "remount it with a larger size="},
+        [PF_CAUSE_NO_MOUNT] = {"no-mount",
+                               PF_HAVE_LIBHUGETLBFS ? "no writable hugetlbfs mount has that page size"
+                                                    : "this pagefit was built without libhugetlbfs",
+                               PF_HAVE_LIBHUGETLBFS ? "mount one, as `pagefit doctor` shows"
+                                                    : "build it again, as `pagefit doctor` shows"},
+        [PF_CAUSE_SLICE] = {"slice", "this MMU cannot put hugetlb pages inside a loaded program", ""},
+        [PF_CAUSE_THREADS] = {"threads", "other threads were running, and a copy could lose their writes",
+                              ""},
+        [PF_CAUSE_MREMAP] = {"mremap", "this kernel cannot move hugetlb pages", "use Linux 5.16 or later"},
+        [PF_CAUSE_REFUSED] = {"refused", "the kernel refused the mapping", ""},
+        [PF_CAUSE_SHM_GROUP] = {"shm-group", "this user may not create hugetlb segments",
+                                "sudo sysctl vm.hugetlb_shm_group=$(id -g)"},
     };
-    switch (descent->miss) {
-    case PF_MISS_NONE:
-        explain_absence(descent, out);
+    switch (fallback->cause) {
+    case PF_CAUSE_NONE:
+        explain_absence(fallback, out);
         break;
-    case PF_MISS_POOL:
-    case PF_MISS_SHARE:
-    case PF_MISS_NODES:
-        explain_pool(descent, out);
+    case PF_CAUSE_POOL:
+    case PF_CAUSE_SHARE:
+    case PF_CAUSE_NODES:
+        explain_pool(fallback, out);
         break;
-    case PF_MISS_CGROUP:
-        explain_cgroup(descent, out);
+    case PF_CAUSE_CGROUP:
+        explain_cgroup(fallback, out);
         break;
-    case PF_MISS_SHMEM_THP:
+    case PF_CAUSE_SHMEM_THP:
         out->topic = "shmem-thp";
         CAUSE("THP of that size is off for shared memory");
         CURE("see `pagefit doctor`, or use --source hugetlb");
         break;
-    case PF_MISS_FIT:
+    case PF_CAUSE_FIT:
         out->topic = "fit";
-        CAUSE("no aligned %s page fits in %s", pf_size_word(descent->candidates.wanted).text,
-              pf_bytes_word(descent->size).text);
+        CAUSE("no aligned %s page fits in %s", pf_size_word(fallback->candidates.wanted).text,
+              pf_bytes_word(fallback->size).text);
         CURE("name the region that needs them, as in --pages heap=%s",
-             pf_size_word(descent->candidates.wanted).text);
+             pf_size_word(fallback->candidates.wanted).text);
         break;
     default:
-        out->topic = fixed[descent->miss].topic;
-        CAUSE("%s", fixed[descent->miss].cause);
-        CURE("%s", fixed[descent->miss].cure);
+        out->topic = fixed[fallback->cause].topic;
+        CAUSE("%s", fixed[fallback->cause].cause);
+        CURE("%s", fixed[fallback->cause].cure);
     }
 }
 
-void pf_descent_end(const struct pf_descent *descent, struct pf_backing candidate)
+void pf_fallback_end(const struct pf_fallback *fallback, struct pf_backing candidate)
 {
     static const char *const subjects[PF_REGION_COUNT] = {
         "the heap",  ".bss",        ".data",         "the text",
         "the stack", "mmap memory", "shared memory", "pagefit_alloc memory"};
-    if (!pf_descent_falls_short(descent, candidate))
+    if (!pf_fallback_falls_short(fallback, candidate))
         return;
-    pf_fallback_mark(descent->region);
+    pf_fallback_mark(fallback->region);
 
     /* Explaining reads files, and a heap that has fallen back comes here each time it grows. */
-    static atomic_uint_least64_t explained[PF_MISS_SHMEM_THP + 1];
-    uint64_t size_bit = descent->candidates.wanted ? descent->candidates.wanted : 1;
-    if (atomic_fetch_or(&explained[descent->miss], size_bit) & size_bit)
+    static atomic_uint_least64_t explained[PF_CAUSE_SHMEM_THP + 1];
+    uint64_t size_bit = fallback->candidates.wanted ? fallback->candidates.wanted : 1;
+    if (atomic_fetch_or(&explained[fallback->cause], size_bit) & size_bit)
         return;
 
     struct explanation why = {0};
-    explain(descent, &why);
+    explain(fallback, &why);
     char topic[48], landing[40];
-    pf_format(topic, sizeof topic, "%s-%s", why.topic, pf_size_word(descent->candidates.wanted).text);
+    pf_format(topic, sizeof topic, "%s-%s", why.topic, pf_size_word(fallback->candidates.wanted).text);
     pf_format(landing, sizeof landing, "%s %s", pf_size_word(candidate.page_size).text,
               candidate.source == PF_SOURCE_THP ? "THP" : pf_source_name(candidate.source));
-    bool partly = descent->miss && descent->miss != PF_MISS_FIT && descent->region == PF_REGION_HEAP &&
-                  pf_registry_bytes((struct pf_backing){descent->candidates.wanted, PF_SOURCE_HUGETLB});
+    bool partly = fallback->cause && fallback->cause != PF_CAUSE_FIT && fallback->region == PF_REGION_HEAP &&
+                  pf_registry_bytes((struct pf_backing){fallback->candidates.wanted, PF_SOURCE_HUGETLB});
     pf_note(PF_NOTE_FALLBACK, topic, "%s, so %s%s is on %s pages.%s%s", why.cause,
-            partly ? "the rest of " : "", subjects[descent->region], landing,
+            partly ? "the rest of " : "", subjects[fallback->region], landing,
             why.cure[0] ? " To fix it: " : "", why.cure);
 }
 

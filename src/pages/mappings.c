@@ -1,7 +1,7 @@
 #include "pages/mappings.h"
 
 #include "os/vm.h"
-#include "pages/demote.h"
+#include "pages/hugetlb/demote.h"
 #include "pages/pages.h"
 #include "pages/promotion.h"
 #include "pages/usage.h"

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "os/hugetlbfs.h"
 #include "os/vm.h"
-#include "pages/hugetlb.h"
+#include "pages/hugetlb/pool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,15 +47,15 @@ static int map_file(int fd, struct pf_range *out)
     return pf_vm_map(NULL, out->size, MAP_SHARED, fd, &out->start);
 }
 
-static enum pf_miss secure(const struct pf_range *range)
+static enum pf_cause secure(const struct pf_range *range)
 {
     size_t secured;
     if (range->backing.source != PF_SOURCE_HUGETLB)
-        return PF_MISS_NONE;
-    enum pf_miss miss = pf_hugetlb_secure(range->start, range->size, range->backing.page_size, &secured);
-    if (miss)
+        return PF_CAUSE_NONE;
+    enum pf_cause cause = pf_hugetlb_secure(range->start, range->size, range->backing.page_size, &secured);
+    if (cause)
         pf_vm_unmap(range->start, range->size);
-    return miss;
+    return cause;
 }
 
 static int join(const char *link, size_t size, struct pf_range *out)
@@ -82,25 +82,25 @@ static bool has_room(int fd, size_t size)
 }
 
 /* Makes and maps a file for `candidate`, and stores its path. */
-static enum pf_miss make_file(struct pf_backing candidate, size_t size, char path[PATH_MAX],
-                              struct pf_range *out)
+static enum pf_cause make_file(struct pf_backing candidate, size_t size, char path[PATH_MAX],
+                               struct pf_range *out)
 {
     const char *folder =
         candidate.source == PF_SOURCE_HUGETLB ? pf_os_hugetlbfs_find(candidate.page_size) : FOLDER;
     if (!folder)
-        return PF_MISS_NO_MOUNT;
+        return PF_CAUSE_NO_MOUNT;
     pf_format(path, PATH_MAX, "%s/pagefit-pages.XXXXXX", folder);
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd < 0)
-        return PF_MISS_NO_MOUNT;
+        return PF_CAUSE_NO_MOUNT;
     size = pf_align_up(size, candidate.page_size);
-    enum pf_miss miss = !has_room(fd, size)                                         ? PF_MISS_MOUNT
-                        : ftruncate(fd, (off_t)size) != 0 || map_file(fd, out) != 0 ? PF_MISS_POOL
-                                                                                    : secure(out);
+    enum pf_cause cause = !has_room(fd, size)                                         ? PF_CAUSE_MOUNT
+                          : ftruncate(fd, (off_t)size) != 0 || map_file(fd, out) != 0 ? PF_CAUSE_POOL
+                                                                                      : secure(out);
     close(fd);
-    if (miss)
+    if (cause)
         unlink(path);
-    return miss;
+    return cause;
 }
 
 /* Whether a file in /dev/shm gets THP is that mount's choice, so only the pool is sure to give large pages.
@@ -110,21 +110,21 @@ static int create(const char *link, const struct pf_request *request, struct pf_
     struct pf_page_choice choice = {request->choice.page_size, request->choice.source == PF_SOURCE_THP
                                                                    ? PF_SOURCE_THP
                                                                    : PF_SOURCE_HUGETLB};
-    struct pf_descent descent;
-    pf_descent_begin(&descent, PF_REGION_API, &choice, request->size);
+    struct pf_fallback fallback;
+    pf_fallback_begin(&fallback, PF_REGION_API, &choice, request->size);
     char path[PATH_MAX];
-    for (size_t i = 0; i < descent.candidates.count; i++) {
-        struct pf_backing candidate = descent.candidates.list[i];
-        if (request->exact && pf_descent_falls_short(&descent, candidate))
+    for (size_t i = 0; i < fallback.candidates.count; i++) {
+        struct pf_backing candidate = fallback.candidates.list[i];
+        if (request->exact && pf_fallback_falls_short(&fallback, candidate))
             break;
-        enum pf_miss miss = candidate.source == PF_SOURCE_THP
-                                ? PF_MISS_NO_MOUNT
-                                : make_file(candidate, request->size, path, out);
-        pf_descent_miss(&descent, candidate, miss);
-        if (miss)
+        enum pf_cause cause = candidate.source == PF_SOURCE_THP
+                                  ? PF_CAUSE_NO_MOUNT
+                                  : make_file(candidate, request->size, path, out);
+        pf_fallback_skip(&fallback, candidate, cause);
+        if (cause)
             continue;
         if (symlink(path, link) == 0) {
-            pf_descent_end(&descent, candidate);
+            pf_fallback_end(&fallback, candidate);
             return 0;
         }
         int error = -errno;

@@ -4,15 +4,14 @@
 #include "os/mempolicy.h"
 #include "os/process.h"
 #include "os/vm.h"
-#include "pages/hugetlb.h"
+#include "pages/hugetlb/attributes.h"
+#include "pages/hugetlb/ranges.h"
 #include "pages/keep.h"
-#include "pages/marks.h"
-#include "pages/placer.h"
+#include "pages/placement.h"
 #include "pages/promotion.h"
 #include "pages/usage.h"
 
 #include <errno.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 
 /* A process may have 65,530 mappings. Fences take no more than a quarter. */
@@ -82,7 +81,7 @@ static int map_ordinary(const struct pf_request *request, struct pf_range *range
     pf_pages_prepare(range);
     if (request->node >= 0)
         pf_os_prefer_node(range->start, range->size, (unsigned)request->node);
-    pf_placer_show(range);
+    pf_placement_apply(range);
     if (locks && pf_vm_protect(range->start, range->size, PROT_READ | PROT_WRITE) != 0) {
         pf_pages_drop(range->start, range->size);
         return -ENOMEM;
@@ -98,35 +97,6 @@ static int record(const struct pf_range *range)
     return error;
 }
 
-/* The windows start at 3/8 of the address space. The kernel puts programs at 2/3, and its own mappings
- * near the top, or near 1/6 or 1/3 when the stack is unlimited. The stack's address lends its randomness.
- * Window 0 lies several of POWER's 1 TiB slices below the rest. */
-static char *window_gap(unsigned window, size_t size, size_t alignment)
-{
-    uintptr_t stack = getauxval(AT_RANDOM);
-    uintptr_t space = (uintptr_t)1 << pf_min(64 - (size_t)__builtin_clzl(stack), 47);
-    uintptr_t first = space / 8 * 3 + (stack >> 12 << 21) % (space / 128);
-    return pf_registry_gap(first + (window ? window + 64 : 0) * (space / 2048), size, alignment);
-}
-
-/* The kernel aligns hugetlb to its page size only. */
-static enum pf_miss map_hugetlb_aligned(const struct pf_request *request, struct pf_range *range)
-{
-    struct pf_hugetlb_request pool = {.size = range->size, .node = request->node};
-    pool.is_heap = request->region == PF_REGION_HEAP;
-    /* The kernel might pick a slice with shared pages in it, which could then never take base pages. */
-    if (pf_page_sizes()->sliced) {
-        pool.start = window_gap(0, range->size, pf_max(request->alignment, range->backing.page_size));
-    } else if (request->alignment > range->backing.page_size) {
-        if (pf_vm_map_aligned(range->size, request->alignment, MAP_PRIVATE | MAP_NORESERVE, &pool.start) != 0)
-            return PF_MISS_REFUSED;
-        pf_vm_unmap(pool.start, range->size);
-    }
-    enum pf_miss miss = pf_hugetlb_map(range->backing.page_size, &pool);
-    range->start = miss ? NULL : pool.start;
-    return miss;
-}
-
 static bool too_large(size_t size)
 {
     return size > (size_t)1 << 56;
@@ -134,24 +104,24 @@ static bool too_large(size_t size)
 
 int pf_pages_map(const struct pf_request *request, struct pf_range *out)
 {
-    struct pf_descent descent;
-    pf_descent_begin(&descent, request->region, &request->choice, request->size);
-    for (size_t i = 0; i < descent.candidates.count && !too_large(request->size); i++) {
-        struct pf_backing candidate = descent.candidates.list[i];
+    struct pf_fallback fallback;
+    pf_fallback_begin(&fallback, request->region, &request->choice, request->size);
+    for (size_t i = 0; i < fallback.candidates.count && !too_large(request->size); i++) {
+        struct pf_backing candidate = fallback.candidates.list[i];
         if (request->must_fill && candidate.page_size > request->size && candidate.source != PF_SOURCE_BASE) {
-            pf_descent_miss(&descent, candidate, PF_MISS_FIT);
+            pf_fallback_skip(&fallback, candidate, PF_CAUSE_FIT);
             continue;
         }
-        if (request->exact && pf_descent_falls_short(&descent, candidate))
+        if (request->exact && pf_fallback_falls_short(&fallback, candidate))
             break;
         size_t size = pf_align_up(request->size, pf_max(candidate.page_size, request->alignment));
         *out = (struct pf_range){.size = size, .region = request->region, .backing = candidate};
         if (candidate.source == PF_SOURCE_HUGETLB)
-            pf_descent_miss(&descent, candidate, map_hugetlb_aligned(request, out));
+            pf_fallback_skip(&fallback, candidate, pf_hugetlb_map_aligned(request, out));
         else if (map_ordinary(request, out) != 0)
             break;
         if (out->start) {
-            pf_descent_end(&descent, candidate);
+            pf_fallback_end(&fallback, candidate);
             return record(out);
         }
     }
@@ -175,29 +145,16 @@ bool pf_pages_available(struct pf_backing backing)
 
 void pf_pages_check(enum pf_region region, const struct pf_page_choice *choice)
 {
-    struct pf_descent descent;
-    pf_descent_begin(&descent, region, choice, 1);
-    const struct pf_backing *candidate = descent.candidates.list;
+    struct pf_fallback fallback;
+    pf_fallback_begin(&fallback, region, choice, 1);
+    const struct pf_backing *candidate = fallback.candidates.list;
     for (; !pf_pages_available(*candidate); candidate++)
-        pf_descent_miss(&descent, *candidate, PF_MISS_POOL);
-    pf_descent_end(&descent, *candidate);
-}
-
-/* Maps as much of `range` as the pool gives, in whole multiples of the request's alignment. */
-static enum pf_miss map_hugetlb_some(const struct pf_request *request, struct pf_range *range)
-{
-    struct pf_hugetlb_request pool = {.start = range->start, .size = range->size, .node = request->node};
-    pool.is_heap = request->region == PF_REGION_HEAP;
-    pool.partial = !request->exact && !pf_page_sizes()->sliced;
-    enum pf_miss miss = pf_hugetlb_map(range->backing.page_size, &pool);
-    range->size = pf_align_down(pool.size, pf_max(request->alignment, 1));
-    if (pool.size > range->size)
-        pf_vm_unmap(pf_range_end(range), pool.size - range->size);
-    return miss;
+        pf_fallback_skip(&fallback, *candidate, PF_CAUSE_POOL);
+    pf_fallback_end(&fallback, *candidate);
 }
 
 /* Adds to the `*mapped` bytes at `start` what `candidate` can give. */
-static int map_candidate_at(const struct pf_request *request, struct pf_descent *descent,
+static int map_candidate_at(const struct pf_request *request, struct pf_fallback *fallback,
                             struct pf_backing candidate, char *start, size_t *mapped)
 {
     struct pf_range range = {.start = start + *mapped, .region = request->region, .backing = candidate};
@@ -205,35 +162,35 @@ static int map_candidate_at(const struct pf_request *request, struct pf_descent 
         pf_align_up((uintptr_t)start + request->size, pf_max(candidate.page_size, request->alignment));
     range.size = end - (uintptr_t)range.start;
     int error = 0;
-    if (request->exact && pf_descent_falls_short(descent, candidate))
+    if (request->exact && pf_fallback_falls_short(fallback, candidate))
         return -ENOMEM;
     if (candidate.source != PF_SOURCE_HUGETLB) {
         error = map_ordinary(request, &range);
     } else if ((uintptr_t)range.start % candidate.page_size) {
-        pf_descent_miss(descent, candidate, PF_MISS_POOL);
+        pf_fallback_skip(fallback, candidate, PF_CAUSE_POOL);
         return !*mapped && pf_pages_available(candidate) ? -EEXIST : 0;
     } else {
-        enum pf_miss miss = map_hugetlb_some(request, &range);
-        pf_descent_miss(descent, candidate, miss);
-        /* Other pages here would claim the slice for their size. */
-        if (miss == PF_MISS_REFUSED || (miss && pf_page_sizes()->sliced))
+        enum pf_cause cause = pf_hugetlb_map_some(request, &range);
+        pf_fallback_skip(fallback, candidate, cause);
+        /* Other pages here would fix the slice to their size. */
+        if (cause == PF_CAUSE_REFUSED || (cause && pf_page_sizes()->sliced))
             return -EEXIST;
     }
     if (error || !range.size || (error = record(&range)))
         return error;
-    pf_descent_end(descent, candidate);
+    pf_fallback_end(fallback, candidate);
     *mapped += range.size;
     return 0;
 }
 
 int pf_pages_map_at(const struct pf_request *request, char *start, size_t *mapped)
 {
-    struct pf_descent descent;
-    pf_descent_begin(&descent, request->region, &request->choice, request->size);
+    struct pf_fallback fallback;
+    pf_fallback_begin(&fallback, request->region, &request->choice, request->size);
     int error = too_large(request->size) ? -ENOMEM : 0;
     *mapped = 0;
     for (size_t i = 0; !error && *mapped < request->size; i++)
-        error = map_candidate_at(request, &descent, descent.candidates.list[i], start, mapped);
+        error = map_candidate_at(request, &fallback, fallback.candidates.list[i], start, mapped);
     if (error && *mapped)
         pf_pages_drop(start, *mapped);
     return error;
@@ -247,7 +204,7 @@ char *pf_pages_hint(unsigned window, const struct pf_request *request)
     /* A pool that has run dry would leave a gap up to its page size after each range. */
     if (alignment > request->alignment && candidates.count > 1 && !pf_pages_available(candidates.list[0]))
         alignment = pf_max(candidates.list[1].page_size, request->alignment);
-    return window_gap(window, pf_align_up(request->size, alignment), alignment);
+    return pf_window_gap(window, pf_align_up(request->size, alignment), alignment);
 }
 
 void pf_pages_narrow(char **start, char **end)
@@ -275,7 +232,7 @@ static bool map_afresh(struct pf_range *part)
     if (pf_vm_map(part->start, part->size, MAP_PRIVATE | MAP_FIXED, -1, &part->start) != 0)
         return false;
     pf_pages_prepare(part);
-    pf_placer_show(part);
+    pf_placement_apply(part);
     return true;
 }
 
@@ -285,7 +242,7 @@ bool pf_pages_reset(char *start, size_t size)
     PF_EACH_PART (part, pf_align_up((uintptr_t)start, base),
                   (void *)pf_align_down((uintptr_t)start + size, base)) {
         if (part.backing.source == PF_SOURCE_HUGETLB) {
-            pf_marks_reset(&part);
+            pf_attributes_reset(&part);
             continue;
         }
         if (pf_pages_heap_is_kept()) {

@@ -3,19 +3,10 @@
 #pragma once
 
 #include "pages/registry.h"
+#include "pages/request.h"
+#include "pages/windows.h"
 
 #include <sys/mman.h>
-
-struct pf_request {
-    enum pf_region region;
-    struct pf_page_choice choice;
-    size_t size;
-    size_t alignment; /* of the start and the size, beyond what the pages need; or 0 */
-    int node;         /* preferred, or -1 */
-    int map_flags;    /* further mmap flags for ordinary pages */
-    bool exact;       /* fail rather than fall back, and say nothing */
-    bool must_fill;   /* pass over pages that are larger than `size` */
-};
 
 /* Whether a mapping or segment is large enough to look into. Small processes come here, so it reads nothing.
  */
@@ -45,9 +36,7 @@ bool pf_pages_available(struct pf_backing backing);
  * best pages. Returns 0, -ENOMEM, or -EEXIST if the addresses cannot be used. */
 int pf_pages_map_at(const struct pf_request *request, char *start, size_t *mapped);
 
-/* Where pf_pages_map_at is likely to succeed. Each window is far from all others and from the kernel's own
- * choices, so what is mapped in it is contiguous with no address space set aside. */
-enum { PF_ADDRESS_WINDOWS = 260 };
+/* Where in an address window pf_pages_map_at is likely to succeed. */
 char *pf_pages_hint(unsigned window, const struct pf_request *request);
 
 /* Narrows a registered range to whole pages. It may come out empty. */

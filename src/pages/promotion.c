@@ -382,7 +382,7 @@ void pf_promotion_before_fork(void)
     locked_for_fork = true;
 }
 
-void pf_promotion_after_fork(void)
+void pf_promotion_unlock(void)
 {
     if (locked_for_fork)
         pf_huge_unlock();

@@ -48,9 +48,9 @@ struct pf_promotion_figures {
 /* Adds those of a range. */
 void pf_promotion_measure(const struct pf_range *range, struct pf_promotion_figures *figures);
 
-/* Around fork, with the registry's lock held. */
+/* Marks all huge pages as shared, and leaves the table locked. The caller holds the registry's lock. */
 void pf_promotion_before_fork(void);
-void pf_promotion_after_fork(void);
+void pf_promotion_unlock(void);
 /* Once the worker may start again. */
 void pf_promotion_resume(void);
 

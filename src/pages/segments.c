@@ -2,7 +2,7 @@
 
 #include "os/smaps.h"
 #include "os/vm.h"
-#include "pages/hugetlb.h"
+#include "pages/hugetlb/pool.h"
 #include "pages/pages.h"
 #include "pages/usage.h"
 
@@ -12,42 +12,42 @@
 #include <unistd.h>
 
 /* The calls are raw, since libc's names are our own interposers. */
-static enum pf_miss secure(int id, size_t size, size_t page_size)
+static enum pf_cause secure(int id, size_t size, size_t page_size)
 {
     long start = syscall(SYS_shmat, id, NULL, 0);
     if (start == -1)
-        return PF_MISS_REFUSED;
+        return PF_CAUSE_REFUSED;
     size_t secured;
-    enum pf_miss miss = pf_hugetlb_secure((char *)start, pf_align_up(size, page_size), page_size, &secured);
+    enum pf_cause cause = pf_hugetlb_secure((char *)start, pf_align_up(size, page_size), page_size, &secured);
     syscall(SYS_shmdt, start);
-    return miss;
+    return cause;
 }
 
-/* Stores -1 in `id` unless it made the segment. A key that exists already is no miss. */
-static enum pf_miss create(key_t key, size_t size, int flags, size_t page_size, int *id)
+/* Stores -1 in `id` unless it made the segment. A key that exists already is no cause. */
+static enum pf_cause create(key_t key, size_t size, int flags, size_t page_size, int *id)
 {
     *id = (int)syscall(SYS_shmget, key, size,
                        flags | IPC_CREAT | IPC_EXCL | SHM_HUGETLB | pf_hugetlb_size_flag(page_size));
     if (*id < 0)
-        return errno == EEXIST   ? PF_MISS_NONE
-               : errno == EPERM  ? PF_MISS_SHM_GROUP
-               : errno == ENOMEM ? PF_MISS_POOL
-                                 : PF_MISS_REFUSED;
-    enum pf_miss miss = secure(*id, size, page_size);
-    if (miss) {
+        return errno == EEXIST   ? PF_CAUSE_NONE
+               : errno == EPERM  ? PF_CAUSE_SHM_GROUP
+               : errno == ENOMEM ? PF_CAUSE_POOL
+                                 : PF_CAUSE_REFUSED;
+    enum pf_cause cause = secure(*id, size, page_size);
+    if (cause) {
         shmctl(*id, IPC_RMID, NULL);
         *id = -1;
     }
-    return miss;
+    return cause;
 }
 
 /* Another process could attach to a key before we found its pages unsafe, so a trial without a key comes
  * first. */
-static enum pf_miss create_after_trial(key_t key, size_t size, int flags, size_t page_size, int *id)
+static enum pf_cause create_after_trial(key_t key, size_t size, int flags, size_t page_size, int *id)
 {
-    enum pf_miss miss = create(IPC_PRIVATE, size, flags, page_size, id);
-    if (miss || key == IPC_PRIVATE)
-        return miss;
+    enum pf_cause cause = create(IPC_PRIVATE, size, flags, page_size, id);
+    if (cause || key == IPC_PRIVATE)
+        return cause;
     shmctl(*id, IPC_RMID, NULL);
     return create(key, size, flags, page_size, id);
 }
@@ -69,20 +69,20 @@ int pf_segment_create(const struct pf_page_choice *choice, key_t key, size_t siz
         !has_thp(
             (struct pf_backing){choice->page_size ? choice->page_size : pf_page_sizes()->pmd, PF_SOURCE_THP}))
         possible.source = PF_SOURCE_HUGETLB;
-    struct pf_descent descent;
-    pf_descent_begin(&descent, PF_REGION_SHM, &possible, size);
+    struct pf_fallback fallback;
+    pf_fallback_begin(&fallback, PF_REGION_SHM, &possible, size);
     int id = -1;
-    const struct pf_backing *candidate = descent.candidates.list;
+    const struct pf_backing *candidate = fallback.candidates.list;
     for (; candidate->source != PF_SOURCE_BASE; candidate++) {
-        enum pf_miss miss = candidate->page_size > size ? PF_MISS_FIT
-                            : candidate->source == PF_SOURCE_THP
-                                ? (has_thp(*candidate) ? PF_MISS_NONE : PF_MISS_SHMEM_THP)
-                                : create_after_trial(key, size, flags, candidate->page_size, &id);
-        if (!miss)
+        enum pf_cause cause = candidate->page_size > size ? PF_CAUSE_FIT
+                              : candidate->source == PF_SOURCE_THP
+                                  ? (has_thp(*candidate) ? PF_CAUSE_NONE : PF_CAUSE_SHMEM_THP)
+                                  : create_after_trial(key, size, flags, candidate->page_size, &id);
+        if (!cause)
             break;
-        pf_descent_miss(&descent, *candidate, miss);
+        pf_fallback_skip(&fallback, *candidate, cause);
     }
-    pf_descent_end(&descent, *candidate);
+    pf_fallback_end(&fallback, *candidate);
     return id;
 }
 

@@ -4,6 +4,7 @@
 #include "os/process.h"
 #include "os/smaps.h"
 #include "os/vm.h"
+#include "pages/node_usage.h"
 #include "pages/registry.h"
 
 #include <errno.h>
@@ -11,7 +12,6 @@
 
 static bool enabled;
 static atomic_size_t promoted; /* since the last reading */
-static void (*also_run)(void);
 
 /* Guards the rest. It is only ever tried: whoever holds it is measuring already. */
 static struct pf_lock measuring;
@@ -116,14 +116,8 @@ static int measure(void)
         if (now[region].mapped && now[region].resident >= *most - *most / 32)
             peaks[region] = now[region];
     }
-    if (also_run)
-        also_run();
+    pf_node_usage_measure();
     return error;
-}
-
-void pf_usage_also_run(void (*census)(void))
-{
-    also_run = census;
 }
 
 void pf_usage_count_promotion(size_t bytes)
@@ -177,8 +171,9 @@ int pf_usage_peak(struct pf_usage out[PF_REGION_COUNT])
     return resident_when_measured ? 0 : error;
 }
 
-void pf_usage_after_fork(void)
+void pf_usage_reset(void)
 {
+    pf_node_usage_reset();
     measuring = (struct pf_lock){0};
     resident_when_measured = 0;
     memset(peaks, 0, sizeof peaks);

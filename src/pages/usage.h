@@ -20,9 +20,6 @@ struct pf_usage {
 /* Until this is called nothing is measured, since nobody will ask. */
 void pf_usage_enable(void);
 
-/* Has `census` called after each measurement, by one thread at a time. */
-void pf_usage_also_run(void (*census)(void));
-
 /* Call before unmapping or discarding registered memory, with no heap lock held. */
 void pf_usage_before_release(void);
 /* A reading of the peak goes out of date when its pages are promoted. */
@@ -33,4 +30,4 @@ void pf_usage_count_promotion(size_t bytes);
 int pf_usage_peak(struct pf_usage out[PF_REGION_COUNT]);
 
 /* In the child of a fork: the parent's peak is not this process's. */
-void pf_usage_after_fork(void);
+void pf_usage_reset(void);

@@ -1,364 +1,227 @@
 #include "runtime/runtime.h"
 
-#include "base/cpuset.h"
 #include "base/thread_state.h"
-#include "config/site.h"
+#include "bind/binding.h"
 #include "counters/counters.h"
-#include "counters/threads.h"
-#include "heap/arena.h"
 #include "heap/heap.h"
-#include "image/image.h"
-#include "image/perf_map.h"
-#include "numa/census.h"
-#include "numa/library.h"
-#include "numa/place.h"
-#include "os/clone.h"
+#include "job/job.h"
+#include "job/settings.h"
+#include "numa/migration.h"
 #include "os/debug_tools.h"
-#include "os/hooks.h"
-#include "os/mempolicy.h"
+#include "os/memlock.h"
 #include "os/modules.h"
 #include "os/process.h"
 #include "os/worker.h"
-#include "pages/allowance.h"
-#include "pages/huge_table.h"
-#include "pages/hugetlb.h"
-#include "pages/pages.h"
+#include "pages/fork.h"
+#include "pages/hugetlb/pool.h"
 #include "pages/promotion.h"
-#include "pages/usage.h"
-#include "runtime/binding.h"
-#include "runtime/binding_pins.h"
-#include "runtime/config_checks.h"
-#include "runtime/fork.h"
-#include "runtime/job.h"
-#include "runtime/migration.h"
-#include "runtime/mounts.h"
-#include "runtime/probe.h"
-#include "runtime/streams.h"
+#include "results/results.h"
+#include "results/streams.h"
+#include "runtime/fork_lock.h"
+#include "runtime/steps.h"
+#include "runtime/threads.h"
+#include "sample/fork.h"
 #include "sample/profiler.h"
-#include "stack/stack.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-static struct pf_config config;
-static struct pf_rank rank;
-static atomic_bool configured, active, before_main_done, has_openmp, has_made_threads;
-static const char *program;
-static uint64_t started_ms;
-static atomic_uint_least64_t counting_since_ms;
-static bool text_moved;
+/* glibc's lock on the list of streams. fork takes it after our handler, while its holder may be waiting for
+ * a stream whose holder is in malloc. So it is taken before the heap's locks, as glibc does for its own. */
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
+void _IO_list_resetlock(void);
 
-static void configure(const char *name, char **envp)
+static struct {
+    char **argv, **envp;
+    atomic_bool has_settings, handles_forks;
+    bool exits_abruptly;
+} state;
+
+static void read_settings(const char *program, char **envp)
 {
-    program = name;
-    started_ms = pf_os_now_ms();
-    pf_site_locate(pf_module_path_at(configure), PF_LIB_FOLDER);
-    pf_config_load(&config, envp, name, &pf_machine_checks);
-    pf_rank_read(envp, &rank);
-    pf_hugetlb_share_among((unsigned)rank.local_rank, (unsigned)rank.local_size);
-    pf_fork_setup();
-    configured = true;
+    pf_settings_read(program, envp);
+    pf_hugetlb_share_among((unsigned)pf_own_rank()->local_rank, (unsigned)pf_own_rank()->local_size);
+    pf_migration_setup(&pf_settings()->tuning);
+    pf_runtime_handle_forks();
+    state.has_settings = true;
 }
 
-static void configure_without_shim(void)
+static void join_job(void)
 {
-    configure(program_invocation_name, environ);
-    if (!pf_sanitizer_is_present() && !pf_valgrind_is_present())
-        pf_worker_allow();
+    if (!state.has_settings)
+        read_settings(state.argv && state.argv[0] ? state.argv[0] : "", state.envp);
+    pf_job_join(state.envp);
 }
 
-const struct pf_config *pf_runtime_config(void)
+static void reset_os(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!configured)
-        pthread_once(&once, configure_without_shim);
-    return &config;
+    pf_worker_after_fork_in_child();
+    pf_modules_after_fork_in_child();
+    pf_memlock_after_fork_in_child();
 }
 
-const struct pf_rank *pf_runtime_rank(void)
+static void prepare_worker_for_fork(void)
 {
-    pf_runtime_config();
-    return &rank;
+    pf_worker_before_fork(pf_worker_is_running() && pf_runtime_prepare_single_thread());
 }
 
-bool pf_runtime_active(void)
+static void end_worker(void)
 {
-    return active;
+    pf_worker_end_process(pf_runtime_holds_locks());
 }
 
-const struct pf_page_choice *pf_runtime_page_choice(enum pf_region region)
+static void write_results(void)
 {
-    return active && pf_config_has_region(&config, region) ? &config.choice[region] : NULL;
+    pf_results_write(state.exits_abruptly, pf_runtime_holds_locks());
 }
 
-void pf_runtime_leave_region(enum pf_region region)
+enum phase { START, BEFORE_MAIN, BEFORE_FORK, IN_PARENT, IN_CHILD, AT_EXIT, PHASES };
+
+/* BEFORE_FORK and AT_EXIT run from the last row to the first, and the other phases from the first to the
+ * last. So BEFORE_FORK takes locks in the order of docs/architecture.md. A child may touch no memory of the
+ * program's before the row of pages, which gives it its hugetlb memory. */
+/* clang-format off */
+static const struct component {
+    void (*steps[PHASES])(void);
+    bool always; /* it starts in an excluded program too */
+} components[] = {
+    /* os */        {.steps = {[START] = pf_start_os, [IN_CHILD] = reset_os}, .always = true},
+    /* settings */  {.steps = {[START] = join_job}, .always = true},
+    /* pages */     {.steps = {[START] = pf_start_pages, [BEFORE_MAIN] = pf_open_mounts,
+                      [BEFORE_FORK] = pf_pages_before_fork, [IN_PARENT] = pf_pages_after_fork_in_parent,
+                      [IN_CHILD] = pf_pages_after_fork_in_child}},
+    /* heap */      {.steps = {[START] = pf_start_heap,
+                      [BEFORE_FORK] = pf_heap_before_fork, [IN_PARENT] = pf_heap_after_fork,
+                      [IN_CHILD] = pf_heap_after_fork_in_child}},
+    /* stdio */     {.steps = {[BEFORE_FORK] = _IO_list_lock, [IN_PARENT] = _IO_list_unlock,
+                      [IN_CHILD] = _IO_list_resetlock}},
+    /* job */       {.steps = {[IN_CHILD] = pf_job_after_fork_in_child}},
+    /* threads */   {.steps = {[IN_CHILD] = pf_threads_reset}},
+    /* results */   {.steps = {[START] = pf_start_results, [IN_CHILD] = pf_streams_after_fork_in_child,
+                      [AT_EXIT] = write_results}, .always = true},
+    /* image */     {.steps = {[START] = pf_start_image, [BEFORE_MAIN] = pf_scan_image_before_main}},
+    /* stack */     {.steps = {[START] = pf_start_stack}},
+    /* sample */    {.steps = {[BEFORE_MAIN] = pf_prepare_profiler, [IN_CHILD] = pf_sample_after_fork_in_child}},
+    /* worker */    {.steps = {[BEFORE_MAIN] = pf_worker_allow,
+                      [BEFORE_FORK] = prepare_worker_for_fork, [IN_PARENT] = pf_worker_after_fork_in_parent,
+                      [AT_EXIT] = end_worker}},
+    /* bind */      {.steps = {[START] = pf_start_bind, [BEFORE_MAIN] = pf_bind_before_main,
+                      [BEFORE_FORK] = pf_bind_before_fork, [IN_CHILD] = pf_bind_after_fork_in_child}},
+    /* numa */      {.steps = {[BEFORE_MAIN] = pf_start_numa, [IN_CHILD] = pf_numa_after_fork_in_child}},
+    /* reserve */   {.steps = {[BEFORE_MAIN] = pf_map_reserve}},
+    /* counters */  {.steps = {[START] = pf_start_counters, [BEFORE_MAIN] = pf_count_application,
+                      [IN_CHILD] = pf_counters_after_fork_in_child}},
+    /* promotion */ {.steps = {[IN_PARENT] = pf_promotion_resume, [IN_CHILD] = pf_promotion_resume}},
+};
+/* clang-format on */
+
+static void run(enum phase phase)
 {
-    config.regions &= ~(1U << region);
+    bool backwards = phase == BEFORE_FORK || phase == AT_EXIT;
+    for (size_t i = 0; i < PF_COUNT(components); i++) {
+        const struct component *component = &components[backwards ? PF_COUNT(components) - 1 - i : i];
+        if (component->steps[phase] && (phase != START || component->always || !pf_settings()->excluded))
+            component->steps[phase]();
+    }
 }
 
-void pf_runtime_describe(struct pf_report *report)
+static void run_in_clean_state(enum phase phase)
 {
-    pf_format(report->program, sizeof report->program, "%s", program);
-    report->elapsed_ms = pf_os_now_ms() - started_ms;
-    report->counters.missed_ms = counting_since_ms ? counting_since_ms - started_ms : 0;
-}
-
-static unsigned allowed_cpus(void)
-{
-    struct pf_cpuset cpus = {0};
-    syscall(SYS_sched_getaffinity, 0, sizeof cpus, &cpus);
-    return pf_cpuset_count(&cpus);
-}
-
-/* Advice covers our regions. This covers the rest of the process, where THP is `always`. */
-static void disable_thp_if_unwanted(void)
-{
-    for (enum pf_region region = 0; region < PF_REGION_API; region++)
-        if (pf_config_has_region(&config, region) && config.choice[region].page_size != PF_PAGES_BASE)
-            return;
-    if (config.regions)
-        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
-}
-
-/* A size that the user has named stays eager. */
-static void start_promotion(void)
-{
-    unsigned on_demand = 0;
-    for (enum pf_region region = PF_REGION_HEAP; region <= PF_REGION_BSS; region++)
-        on_demand |= (unsigned)(config.choice[region].page_size == PF_PAGES_AUTO) << region;
-    pf_promotion_setup(on_demand);
-    pf_allowance_setup(allowed_cpus(), (unsigned)rank.local_size);
-}
-
-static void scan_image(void)
-{
-    text_moved |= pf_image_scan(&(struct pf_image_settings){config.regions, config.choice});
+    struct pf_thread_state saved;
+    pf_thread_state_save(&saved);
+    run(phase);
+    pf_thread_state_restore(&saved);
 }
 
 void pf_runtime_start(char **argv, char **envp)
 {
-    struct pf_thread_state state;
-    pf_thread_state_save(&state);
-    pf_os_use_real_clock();
-    pf_probe_enable();
-    pf_hooks_start();
-    if (!configured)
-        configure(argv && argv[0] ? argv[0] : "", envp);
-    pf_job_join(envp);
-    if (pf_job()->head)
-        pf_streams_remember(pf_report_descriptor(config.report));
-    if (!config.excluded) {
-        if (pf_job()->member || config.report[0] || config.verbosity == PF_VERBOSE)
-            pf_usage_enable();
-        disable_thp_if_unwanted();
-        start_promotion();
-        pf_heap_setup(
-            &(struct pf_heap_settings){config.choice[PF_REGION_HEAP], config.reserve, allowed_cpus()});
-        pf_heap_keep(PF_KEEP_BY_OPTION, config.keep_heap);
-        /* A mount takes libhugetlbfs, which cannot be loaded yet. */
-        if (!config.mount[0])
-            scan_image();
-        if (pf_config_has_region(&config, PF_REGION_STACK))
-            pf_stack_fit_main(&config.choice[PF_REGION_STACK]);
-        if (config.counters != PF_COUNTERS_OFF)
-            pf_counters_setup(config.events, pf_probe_events);
-        pf_binding_start();
-        active = true;
-    }
-    pf_thread_state_restore(&state);
-}
-
-static bool is_wrapper(void)
-{
-    static const char *const names[] = {"sh",   "bash", "dash",   "zsh",     "ksh",     "csh",    "tcsh",
-                                        "env",  "time", "nice",   "nohup",   "timeout", "stdbuf", "taskset",
-                                        "make", "srun", "mpirun", "mpiexec", "numactl", "perf",   "gdb"};
-    struct pf_slice rest = pf_slice_of(pf_base_name(program)), name = rest;
-    pf_slice_split(&rest, ".", &name);
-    for (size_t i = 0; i < PF_COUNT(names); i++)
-        if (pf_slice_is(name, names[i]))
-            return true;
-    return false;
-}
-
-/* Whether this looks like the program that the job is about, and not one of its shells and helpers. */
-static bool is_the_application(void)
-{
-    /* A profile is also wanted of what `env` or `numactl` has put in its own place. */
-    bool named = pf_job()->launched || (pf_job()->head && config.counters == PF_COUNTERS_SAMPLE);
-    return (named && !is_wrapper()) || has_openmp || pf_runtime_has_large_regions();
-}
-
-bool pf_runtime_has_large_regions(void)
-{
-    const size_t beyond_the_nursery = 8 * PF_MIB;
-    size_t bytes = 0;
-    PF_EACH_RANGE (range) {
-        if (range.region == PF_REGION_STACK)
-            continue;
-        bytes += range.backing.source == PF_SOURCE_BASE ? range.size : beyond_the_nursery;
-    }
-    return bytes >= beyond_the_nursery || pf_heap_has_grown();
-}
-
-/* Only a plain sum of events can be sampled. */
-static struct pf_miss_event miss_event(enum pf_event event)
-{
-    const struct pf_derived_event *recipe = pf_counters_event(event);
-    size_t count = 0;
-    while (recipe && count < recipe->term_count && recipe->weights[count] == 1)
-        count++;
-    bool whole = count && count == recipe->term_count && count <= PF_SAMPLE_MAX_TERMS;
-    return whole ? (struct pf_miss_event){recipe->terms, count, recipe->name} : (struct pf_miss_event){0};
-}
-
-static void start_counters(void)
-{
-    uint_least64_t never = 0;
-    if (config.counters == PF_COUNTERS_OFF ||
-        !atomic_compare_exchange_strong(&counting_since_ms, &never, pf_os_now_ms()))
-        return;
-    bool sampling = config.counters == PF_COUNTERS_SAMPLE;
-    if (sampling || has_openmp || pf_runtime_has_large_regions())
-        pf_counters_start();
-    else
-        pf_counters_start_quickly();
-    if (sampling && (!is_wrapper() || is_the_application()))
-        pf_profiler_start(miss_event(PF_EVENT_DTLB_MISSES), miss_event(PF_EVENT_ITLB_MISSES));
-}
-
-static void start_numa(void)
-{
-    if ((config.place.kind == PF_PLACE_FIRST_TOUCH && !config.migrate) || !pf_os_has_several_nodes())
-        return;
-    pf_census_enable();
-    pf_place_start(config.place);
-    /* Migration may start with any later thread, when no library may be loaded. */
-    if (config.migrate && !is_wrapper()) {
-        pf_libnuma_load();
-        pf_sampler_load_decoder();
-    }
-    if (is_the_application())
-        pf_migration_start_if_asked();
+    state.argv = argv;
+    state.envp = envp;
+    run_in_clean_state(START);
+    if (!pf_settings()->excluded)
+        pf_set_active();
 }
 
 void pf_runtime_before_main(void)
 {
-    if (!active)
-        return;
-    struct pf_thread_state state;
-    pf_thread_state_save(&state);
-    if (config.mount[0])
-        pf_mounts_open(&config);
-    pf_binding_before_main();
-    before_main_done = true;
-    pf_runtime_objects_loaded();
-    if (config.counters == PF_COUNTERS_SAMPLE && (!is_wrapper() || is_the_application()))
-        pf_profiler_prepare();
-    pf_worker_allow();
-    start_numa();
-    bool wanted = config.strict || config.reserve || config.counters != PF_COUNTERS_OFF;
-    bool application = wanted && is_the_application();
-    if (application && pf_config_has_region(&config, PF_REGION_HEAP)) {
-        if (config.strict && !pf_heap_has_grown())
-            pf_pages_check(PF_REGION_HEAP, &config.choice[PF_REGION_HEAP]);
-        pf_heap_map_reserve();
-    }
-    /* Under a bare preload, counting was asked for by name. */
-    if (application || !pf_job()->member)
-        start_counters();
-    pf_thread_state_restore(&state);
+    if (pf_is_active())
+        run_in_clean_state(BEFORE_MAIN);
 }
 
 void pf_runtime_objects_loaded(void)
 {
-    static PF_THREAD_LOCAL volatile bool scanning;
+    int saved = errno;
     pf_profiler_objects_changed();
-    if (active && !has_openmp)
-        has_openmp = pf_modules_have_openmp();
-    if (!active || scanning || (config.mount[0] && !before_main_done))
+    if (pf_is_active())
+        pf_scan_image();
+    errno = saved;
+}
+
+void pf_runtime_finish(bool abrupt)
+{
+    static atomic_int finished_in;
+    if (pf_os_is_filtered() || !pf_runtime_knows_process() ||
+        atomic_exchange(&finished_in, getpid()) == getpid())
         return;
+    state.exits_abruptly = abrupt;
+    run_in_clean_state(AT_EXIT);
+}
+
+static void before_fork(void)
+{
     int saved = errno;
-    scanning = true;
-    scan_image();
-    pf_place_new_objects();
-    if (text_moved && before_main_done) {
-        text_moved = false;
-        pf_perf_map_write();
-    }
-    scanning = false;
+    pf_fork_lock();
+    run(BEFORE_FORK);
     errno = saved;
 }
 
-void pf_runtime_before_thread(const void *routine)
+static void after_fork(enum phase phase)
 {
-    struct pf_thread_state state;
-    pf_thread_state_save(&state);
-    has_made_threads = true;
-    pf_worker_resume(true);
-    /* A forked child is a helper until it has a team. */
-    bool matters = !pf_fork_is_child() || pf_openmp_family_at(routine) != PF_OPENMP_NONE;
-    if (matters && config.counters != PF_COUNTERS_OFF && !counting_since_ms && is_the_application())
-        start_counters();
-    if (matters && config.migrate && before_main_done && !is_wrapper())
-        pf_migration_start_if_asked();
-    pf_thread_state_restore(&state);
-}
-
-void pf_runtime_thread_started(void)
-{
-    const struct pf_page_choice *choice = pf_runtime_page_choice(PF_REGION_STACK);
     int saved = errno;
-    if (choice)
-        pf_stack_fit_thread(choice);
-    pf_sampler_thread_started();
-    pf_profiler_thread_started();
+    run(phase);
+    pf_fork_unlock();
     errno = saved;
 }
 
-void pf_runtime_after_fork(void)
+static void in_parent(void)
 {
-    started_ms = pf_os_now_ms();
-    counting_since_ms = 0;
-    has_made_threads = false;
+    after_fork(IN_PARENT);
 }
 
-bool pf_runtime_holds_locks(void)
+static void in_child(void)
 {
-    return pf_registry_held() || pf_heap_lock_held() || pf_huge_lock_held() || pf_pins_lock_held();
+    after_fork(IN_CHILD);
 }
 
-bool pf_runtime_make_ready_for_one_thread(void)
+void pf_runtime_handle_forks(void)
 {
-    int saved = errno;
-    /* A program that has changed its root may have no /proc to count them by. */
-    unsigned threads = pf_fork_is_known_process() && !pf_runtime_holds_locks() ? pf_program_threads() : 2;
-    bool alone = threads ? threads == 1 : !has_made_threads;
-    if (alone)
-        pf_counters_leave_worker();
-    errno = saved;
-    return alone;
-}
-
-bool pf_runtime_suspend_worker(void)
-{
-    bool alone = pf_worker_is_running() && pf_runtime_make_ready_for_one_thread();
-    if (alone)
-        pf_worker_suspend();
-    return alone;
-}
-
-void pf_runtime_confine(void)
-{
-    if (!pf_fork_is_known_process() || pf_runtime_holds_locks())
+    if (atomic_exchange(&state.handles_forks, true))
         return;
-    if (pf_worker_is_running())
-        pf_runtime_make_ready_for_one_thread();
-    pf_worker_suspend();
-    pf_clone_forbid();
+    pf_threads_reset();
+    pthread_atfork(before_fork, in_parent, in_child);
+}
+
+static void init_without_shim(void)
+{
+    read_settings(program_invocation_name, environ);
+    if (!pf_sanitizer_is_present() && !pf_valgrind_is_present())
+        pf_worker_allow();
+}
+
+void pf_runtime_init(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!state.has_settings)
+        pthread_once(&once, init_without_shim);
+}
+
+void pf_runtime_init_binding(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pf_runtime_init();
+    if (!pf_is_active())
+        pthread_once(&once, pf_start_bind);
 }

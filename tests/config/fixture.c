@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "runtime/config_checks.h"
+#include "job/machine_checks.h"
 
 #include <stdio.h>
 #include <stdlib.h>

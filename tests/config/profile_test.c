@@ -3,7 +3,7 @@
 
 #include "config/profile.h"
 #include "config/text_file.h"
-#include "runtime/config_checks.h"
+#include "job/machine_checks.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "fuzz/settings.h"
 
 #include "fuzz/fuzz.h"
-#include "runtime/config_checks.h"
+#include "job/machine_checks.h"
 
 static void check_message(struct pf_reading *reading, enum pf_problem kind, const char *message)
 {

@@ -2,7 +2,7 @@
 # to another folder. Paths are relative to the top of the tree.
 BEGIN {
     # A folder includes only itself and folders in earlier rows.
-    rows = split("base|config os|pages|heap image stack|bind counters sample|numa|report|runtime|preload cli",
+    rows = split("base|config os|pages|heap image stack|bind counters sample|numa|report|job|results|runtime|api|preload cli",
                  row_text, "|")
     for (r = 1; r <= rows; r++)
         for (i = split(row_text[r], names, " "); i > 0; i--)

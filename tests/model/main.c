@@ -26,14 +26,14 @@ static void before_fork(void)
 
 static void in_parent(void)
 {
-    pf_promotion_after_fork();
+    pf_promotion_unlock();
     pf_registry_unlock();
     pf_heap_after_fork();
 }
 
 static void in_child(void)
 {
-    pf_promotion_after_fork();
+    pf_promotion_unlock();
     pf_registry_unlock();
     pf_heap_after_fork_in_child();
 }

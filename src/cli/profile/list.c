@@ -5,7 +5,7 @@
 #include "cli/program.h"
 #include "config/sources.h"
 #include "config/text_file.h"
-#include "runtime/config_checks.h"
+#include "job/machine_checks.h"
 
 #include <dirent.h>
 #include <errno.h>

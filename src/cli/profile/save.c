@@ -5,8 +5,8 @@
 #include "cli/flags.h"
 #include "cli/profile/lock.h"
 #include "config/text_file.h"
+#include "job/machine_checks.h"
 #include "os/replace.h"
-#include "runtime/config_checks.h"
 
 #include <errno.h>
 #include <libgen.h>

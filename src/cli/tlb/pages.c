@@ -4,7 +4,7 @@
 #include "os/process.h"
 #include "os/smaps.h"
 #include "os/vm.h"
-#include "pages/hugetlb.h"
+#include "pages/hugetlb/pool.h"
 
 #include <errno.h>
 #include <fcntl.h>
