@@ -1,18 +1,23 @@
 #include "cli/measure/input.h"
 
 #include "base/log.h"
+#include "cli/measure/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-void pf_input_open(struct pf_input *input, int record)
+void pf_input_open(struct pf_input *input)
 {
     struct stat status;
-    *input = (struct pf_input){.start = lseek(STDIN_FILENO, 0, SEEK_CUR), .record = record, .pipe = -1};
+    *input = (struct pf_input){.start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     if (fstat(STDIN_FILENO, &status) == 0 && !isatty(STDIN_FILENO))
         input->kind = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) ? PF_INPUT_STREAM : PF_INPUT_FILE;
+    if (input->kind == PF_INPUT_STREAM && !(input->record = pf_scratch_file()))
+        pf_die("cannot keep the input in %s: %s. Set TMPDIR to another folder", pf_scratch_parent(),
+               strerror(errno));
 }
 
 int pf_input_begin(struct pf_input *input)
@@ -34,9 +39,9 @@ int pf_input_begin(struct pf_input *input)
 
 void pf_input_end(struct pf_input *input)
 {
-    if (input->pipe >= 0)
+    if (input->pipe)
         close(input->pipe);
-    input->pipe = -1;
+    input->pipe = 0;
 }
 
 struct pollfd pf_input_wait(struct pf_input *input)
@@ -44,16 +49,16 @@ struct pollfd pf_input_wait(struct pf_input *input)
     bool caught_up = input->replayed == input->recorded;
     if (caught_up && input->ended)
         pf_input_end(input);
-    if (input->pipe >= 0 && caught_up)
+    if (input->pipe && caught_up)
         return (struct pollfd){STDIN_FILENO, POLLIN, 0};
-    return (struct pollfd){input->pipe, POLLOUT, 0};
+    return (struct pollfd){input->pipe ? input->pipe : -1, POLLOUT, 0};
 }
 
 bool pf_input_pump(struct pf_input *input)
 {
     static char buffer[64 * PF_KIB];
     if (input->replayed < input->recorded) {
-        ssize_t got = pread(input->record, buffer, sizeof buffer, input->replayed);
+        ssize_t got = pread(fileno(input->record), buffer, sizeof buffer, input->replayed);
         ssize_t written = got > 0 ? write(input->pipe, buffer, (size_t)got) : 0;
         if (written > 0)
             input->replayed += written;
@@ -66,7 +71,7 @@ bool pf_input_pump(struct pf_input *input)
         input->ended = got == 0 || errno != EAGAIN;
         return true;
     }
-    errno = -pf_write_all(input->record, buffer, (size_t)got);
+    errno = -pf_write_all(fileno(input->record), buffer, (size_t)got);
     input->recorded += got;
     return errno == 0;
 }

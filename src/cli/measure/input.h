@@ -4,19 +4,21 @@
 
 #include <poll.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <sys/types.h>
 
+/* All zeroes stands for /dev/null. */
 struct pf_input {
     enum { PF_INPUT_NONE, PF_INPUT_FILE, PF_INPUT_STREAM } kind;
     off_t start; /* of a file */
-    int record;  /* what a stream has given so far */
+    FILE *record; /* what a stream has given so far */
     off_t recorded, replayed;
     bool ended;
-    int pipe; /* to the current run, or -1 */
+    int pipe; /* to the current run, or 0 */
 };
 
-/* `record` is an empty file. */
-void pf_input_open(struct pf_input *input, int record);
+/* From now on, runs get this process's standard input. A failure ends the process. */
+void pf_input_open(struct pf_input *input);
 
 /* Returns the descriptor for a new run to read, which the caller closes; or -1 with errno set. */
 int pf_input_begin(struct pf_input *input);

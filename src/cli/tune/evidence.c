@@ -1,12 +1,8 @@
 #include "cli/tune/evidence.h"
 
-#include "cli/report/files.h"
-#include "os/file.h"
 #include "report/words.h"
 
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 PF_PRINTF(2, 3) static void fall_short(struct pf_evidence *evidence, const char *format, ...)
 {
@@ -19,7 +15,7 @@ PF_PRINTF(2, 3) static void fall_short(struct pf_evidence *evidence, const char 
     va_end(arguments);
 }
 
-/* THP is a choice: where memory is fragmented the kernel gives few, and nothing fails. A small region, and
+/* THP is best effort: where memory is fragmented the kernel gives few, and nothing fails. A small region, and
  * the first few MiB of a heap, are on base pages by design. */
 static void check_share(struct pf_evidence *evidence, const struct pf_report_region *region)
 {
@@ -53,20 +49,20 @@ static uint64_t add_region(struct pf_evidence *evidence, const struct pf_report_
     return hugetlb;
 }
 
-static void add_binding(struct pf_evidence *evidence, const struct pf_report_binding *binding,
-                        const char *bind)
+static void add_binding(struct pf_evidence *evidence, const struct pf_report_binding *binding)
 {
     if (binding->thread_count <= evidence->traits.team_size)
         return;
     evidence->traits.team_size = (unsigned)binding->thread_count;
     pf_format(evidence->traits.policy, sizeof evidence->traits.policy, "%s", binding->policy);
-    if (bind[0] && strcmp(bind, binding->policy) != 0)
+    if (evidence->bind[0] && strcmp(evidence->bind, binding->policy) != 0)
         fall_short(evidence, "the binding was %s%s%s", binding->policy, binding->reason[0] ? ": " : "",
                    binding->reason);
 }
 
-void pf_evidence_add(struct pf_evidence *evidence, const struct pf_report *report, const char *bind)
+static void add_report(const struct pf_report *report, void *context)
 {
+    struct pf_evidence *evidence = context;
     evidence->traits.ranks = ++evidence->reports;
     for (const struct pf_note *note = report->notes; note < report->notes + report->note_count; note++) {
         if (strcmp(note->topic, "own-malloc") == 0)
@@ -80,7 +76,7 @@ void pf_evidence_add(struct pf_evidence *evidence, const struct pf_report *repor
     for (size_t i = 0; i < report->region_count; i++)
         hugetlb += add_region(evidence, &report->regions[i]);
     evidence->hugetlb_bytes = pf_max(evidence->hugetlb_bytes, hugetlb);
-    add_binding(evidence, &report->binding, bind);
+    add_binding(evidence, &report->binding);
     const struct pf_report_counters *counters = &report->counters;
     evidence->dtlb_misses += counters->dtlb_misses.value;
     if (!counters->dtlb_misses.available)
@@ -88,27 +84,9 @@ void pf_evidence_add(struct pf_evidence *evidence, const struct pf_report *repor
                   counters->unavailable[0] ? counters->unavailable : "they were not counted");
 }
 
-struct collection {
-    struct pf_evidence *evidence;
-    const char *folder, *bind;
-};
-
-static bool collect(const char *name, void *context)
+void pf_evidence_collect(struct pf_evidence *evidence, const struct pf_report_folder *folder, const char *bind)
 {
-    const struct collection *collection = context;
-    char path[PATH_MAX];
-    pf_format(path, sizeof path, "%s/%s", collection->folder, name);
-    struct pf_saved_list list = {0};
-    if (!pf_saved_read(&list, path))
-        fall_short(collection->evidence, "one of its reports is damaged");
-    for (size_t i = 0; i < list.count; i++)
-        pf_evidence_add(collection->evidence, list.items[i].report, collection->bind);
-    pf_saved_free(&list);
-    unlink(path);
-    return true;
-}
-
-void pf_evidence_collect(struct pf_evidence *evidence, const char *folder, const char *bind)
-{
-    pf_os_each_entry(folder, collect, &(struct collection){evidence, folder, bind});
+    evidence->bind = bind;
+    if (!pf_report_folder_drain(folder, add_report, evidence))
+        fall_short(evidence, "one of its reports is damaged");
 }

@@ -14,9 +14,9 @@ static const char *const status_names[] = {
     [PF_TUNE_TIMED_OUT] = "timed-out", [PF_TUNE_WRONG_OUTPUT] = "wrong-output",
 };
 
-static const char *const verdict_names[] = {
-    [PF_VERDICT_UNCONFIRMED] = "unconfirmed", [PF_VERDICT_NOISE] = "noise",   [PF_VERDICT_PLAIN] = "plain",
-    [PF_VERDICT_AVOIDS_LOSS] = "avoids-loss", [PF_VERDICT_FASTER] = "faster",
+static const char *const outcome_names[] = {
+    [PF_OUTCOME_UNCONFIRMED] = "unconfirmed", [PF_OUTCOME_NOISE] = "noise",   [PF_OUTCOME_PLAIN] = "plain",
+    [PF_OUTCOME_AVOIDS_LOSS] = "avoids-loss", [PF_OUTCOME_FASTER] = "faster",
 };
 
 static json_t *real_or_null(double value)
@@ -30,38 +30,24 @@ static json_t *whole_or_null(double value)
 }
 
 /* NAN for a setting that has no rank. */
-static double speedup_of(const struct pf_tuning *tuning, size_t setting)
+static struct pf_interval speedup_of(const struct pf_tuning *tuning, size_t setting)
 {
-    return tuning->records[setting].status == PF_TUNE_RANKED
-               ? exp(pf_search_gain(&tuning->search, setting).mean)
-               : NAN;
+    struct pf_interval speedup = pf_gain_ratio(pf_search_gain(&tuning->search, setting, PF_SEARCH_PLAIN));
+    return setting == PF_SEARCH_PLAIN ? (struct pf_interval){speedup.value, NAN, NAN} : speedup;
 }
 
-/* Copies the figures that count, or one of the details of those runs. Returns their number. */
-static size_t gather(const struct pf_tuning *tuning, size_t setting, int detail, double *values)
+static json_t *median_json(const struct pf_tuning *tuning, size_t setting, size_t value, json_t *(*as)(double))
 {
-    const struct pf_search *search = &tuning->search;
-    const double *figures = search->entrants[setting].figures;
-    size_t count = 0;
-    for (size_t round = pf_search_first_round(search, setting); round < search->round; round++)
-        if (figures[round] != 0 && !isnan(speedup_of(tuning, setting)))
-            values[count++] = detail < 0 ? figures[round] : tuning->records[setting].details[round][detail];
-    return count;
-}
-
-static double median_of(const struct pf_tuning *tuning, size_t setting, int detail)
-{
-    double values[PF_SEARCH_MAX_ROUNDS];
-    size_t count = gather(tuning, setting, detail, values);
-    return count ? pf_stats_of(values, count).median : NAN;
+    return as(pf_series_stats(pf_search_series(&tuning->search, setting, value)).median);
 }
 
 static json_t *figures_json(const struct pf_tuning *tuning, size_t setting)
 {
-    double values[PF_SEARCH_MAX_ROUNDS];
+    struct pf_series series = pf_search_series(&tuning->search, setting, PF_SEARCH_FIGURE);
     json_t *figures = json_array();
-    for (size_t i = 0, count = gather(tuning, setting, -1, values); i < count; i++)
-        json_array_append_new(figures, json_real(values[i]));
+    for (size_t round = series.first_round; round < series.experiment->round; round++)
+        if (!isnan(pf_series_at(series, round)))
+            json_array_append_new(figures, json_real(pf_series_at(series, round)));
     return figures;
 }
 
@@ -80,46 +66,42 @@ static json_t *options_json(const struct pf_tuning *tuning, size_t setting)
 /* From 1, or 0 for none. Of equals, the simpler comes first. */
 static size_t rank_of(const struct pf_tuning *tuning, size_t setting)
 {
-    double speedup = speedup_of(tuning, setting);
+    double speedup = speedup_of(tuning, setting).value;
     size_t rank = !isnan(speedup);
-    for (size_t other = 0; other < tuning->search.count; other++)
-        rank +=
-            speedup_of(tuning, other) > speedup || (speedup_of(tuning, other) == speedup && other < setting);
+    for (size_t other = 0; other < tuning->search.count; other++) {
+        double theirs = speedup_of(tuning, other).value;
+        rank += theirs > speedup || (theirs == speedup && other < setting);
+    }
     return rank;
-}
-
-static double margin_of(const struct pf_tuning *tuning, size_t setting)
-{
-    return setting == PF_SEARCH_PLAIN
-               ? NAN
-               : exp(pf_gain_margin(pf_search_gain(&tuning->search, setting), PF_SEARCH_RISK));
 }
 
 static json_t *setting_json(const struct pf_tuning *tuning, size_t setting)
 {
-    const struct pf_entrant *entrant = &tuning->search.entrants[setting];
+    const struct pf_search *search = &tuning->search;
     const struct pf_tune_record *record = &tuning->records[setting];
     size_t rank = rank_of(tuning, setting);
     bool untried = !rank && record->status == PF_TUNE_RANKED;
-    const char *no_time = tuning->search.stopped ? "the tuning ended first" : "the budget had no room for it";
-    double speedup = speedup_of(tuning, setting), margin = margin_of(tuning, setting);
+    const char *no_time = search->experiment.stopped ? "the tuning ended first" : "the budget had no room for it";
+    struct pf_interval speedup = speedup_of(tuning, setting);
+    enum pf_verdict verdict = pf_verdict_of(pf_search_gain(search, setting, PF_SEARCH_PLAIN), PF_SEARCH_MARGIN, PF_INTERVAL_RISK);
     const struct pf_json_member members[] = {
         {"name", pf_json_text(pf_tune_name(tuning, setting).text)},
         {"options", options_json(tuning, setting)},
         {"status", json_string(untried ? "untried" : status_names[record->status])},
         {"reason", pf_json_text(untried ? no_time : record->reason)},
         {"rank", rank ? json_integer((json_int_t)rank) : json_null()},
-        {"confirmed", json_boolean(entrant->confirmed)},
-        {"dropped", json_boolean(entrant->dropped && !entrant->confirmed)},
+        {"confirmed", json_boolean(search->confirmed[setting])},
+        {"dropped", json_boolean(search->dropped[setting] && !search->confirmed[setting])},
         {"figures", figures_json(tuning, setting)},
-        {"median", real_or_null(median_of(tuning, setting, -1))},
-        {"speedup", real_or_null(speedup)},
-        {"speedup_low", real_or_null(speedup / margin)},
-        {"speedup_high", real_or_null(speedup * margin)},
-        {"peak_bytes", whole_or_null(median_of(tuning, setting, PF_TUNE_PEAK_BYTES))},
-        {"system_seconds", real_or_null(median_of(tuning, setting, PF_TUNE_SYSTEM_SECONDS))},
-        {"dtlb_misses", whole_or_null(median_of(tuning, setting, PF_TUNE_DTLB_MISSES))},
-        {"large_share", real_or_null(median_of(tuning, setting, PF_TUNE_LARGE_SHARE))},
+        {"median", median_json(tuning, setting, PF_SEARCH_FIGURE, real_or_null)},
+        {"speedup", real_or_null(speedup.value)},
+        {"speedup_low", real_or_null(speedup.low)},
+        {"speedup_high", real_or_null(speedup.high)},
+        {"verdict", pf_json_text(rank && setting != PF_SEARCH_PLAIN ? pf_verdict_name(verdict) : NULL)},
+        {"peak_bytes", median_json(tuning, setting, PF_TUNE_PEAK_BYTES, whole_or_null)},
+        {"system_seconds", median_json(tuning, setting, PF_TUNE_SYSTEM_SECONDS, real_or_null)},
+        {"dtlb_misses", median_json(tuning, setting, PF_TUNE_DTLB_MISSES, whole_or_null)},
+        {"large_share", median_json(tuning, setting, PF_TUNE_LARGE_SHARE, real_or_null)},
     };
     return pf_json_object(members, PF_COUNT(members));
 }
@@ -140,8 +122,8 @@ static void add_default_loss(const struct pf_tuning *tuning, struct pf_text *out
     struct pf_value best = pf_tune_name(tuning, tuning->search.best),
                     usual = pf_tune_name(tuning, PF_SEARCH_DEFAULT);
     const struct pf_search *search = &tuning->search;
-    double ratio = search->entrants[PF_SEARCH_DEFAULT].confirmed
-                       ? exp(pf_search_gain_over(search, search->best, PF_SEARCH_DEFAULT).mean)
+    double ratio = search->confirmed[PF_SEARCH_DEFAULT]
+                       ? exp(pf_search_gain(search, search->best, PF_SEARCH_DEFAULT).mean)
                        : NAN;
     if (isnan(ratio))
         pf_text_add(out, "%s is the best setting that works; pagefit's default, %s, does not.", best.text,
@@ -156,33 +138,36 @@ static json_t *conclusion_json(const struct pf_tuning *tuning)
     char sentences[1024];
     struct pf_text text = PF_TEXT(sentences), *out = &text;
     struct pf_value best = pf_tune_name(tuning, search->best);
-    double speedup = speedup_of(tuning, search->best), margin = margin_of(tuning, search->best);
+    struct pf_interval speedup = speedup_of(tuning, search->best);
+    bool is_safe = search->recommended != PF_SEARCH_PLAIN;
     if (search->best == PF_SEARCH_PLAIN) {
         pf_text_add(out, "No setting could be shown to work, so there is no winner.");
-    } else if (search->verdict == PF_VERDICT_UNCONFIRMED) {
+    } else if (search->outcome == PF_OUTCOME_UNCONFIRMED) {
         pf_text_add(
             out,
             "%s was ahead among the settings, but fresh runs have not confirmed it, so that may be noise.",
             best.text);
-    } else if (search->verdict == PF_VERDICT_FASTER) {
+    } else if (search->outcome == PF_OUTCOME_FASTER) {
         pf_text_add(out,
                     "%s wins: %.2fx over the plain program (%.2f to %.2f), confirmed in %zu fresh rounds.",
-                    best.text, speedup, speedup / margin, speedup * margin,
-                    pf_search_gain(search, search->best).rounds);
+                    best.text, speedup.value, speedup.low, speedup.high,
+                    pf_search_gain(search, search->best, PF_SEARCH_PLAIN).rounds);
     } else if (search->significant) {
         add_default_loss(tuning, out);
-        pf_text_add(out, search->verdict == PF_VERDICT_PLAIN
+        pf_text_add(out, search->outcome == PF_OUTCOME_PLAIN
                              ? " The plain program is better still, so it needs no pagefit."
-                             : " It is level with the plain program, within the noise.");
-    } else if (search->verdict == PF_VERDICT_PLAIN) {
+                             : is_safe ? " It is level with the plain program." : "");
+    } else if (search->outcome == PF_OUTCOME_PLAIN) {
         pf_text_add(out,
                     "No setting wins: the differences between the best are noise, and the plain program is "
                     "%.2fx ahead of them.",
-                    1 / speedup);
+                    1 / speedup.value);
     } else {
         pf_text_add(out, "No setting wins: the differences between the best and the plain program are noise, "
                          "or below 1%%.");
     }
+    if (!is_safe && search->best != PF_SEARCH_PLAIN && search->outcome != PF_OUTCOME_PLAIN)
+        pf_text_add(out, " A loss against the plain program was not ruled out, so run it without pagefit.");
     return pf_json_text(sentences);
 }
 
@@ -198,7 +183,7 @@ static json_t *command_json(const struct pf_tuning *tuning)
     }
     if (request->command.words[request->command.program_at][0] == '-')
         words.of[words.count++] = "--";
-    bool plain = tuning->search.best == PF_SEARCH_PLAIN || tuning->search.verdict == PF_VERDICT_PLAIN;
+    bool plain = tuning->search.recommended == PF_SEARCH_PLAIN;
     char **argv = pf_command_with(&request->command, words.of + (plain ? words.count : 0));
     char *line = pf_shell_line(argv);
     json_t *json = pf_json_text(line);
@@ -233,14 +218,15 @@ json_t *pf_tune_json(const struct pf_tuning *tuning)
         {"arguments", arguments_json(&tuning->request.command)},
         {"metric", json_pack("{so sb}", "pattern", pf_json_text(tuning->request.patterns[0].typed),
                              "higher_is_better", search->higher_is_better)},
-        {"budget_seconds", json_real(search->budget)},
-        {"elapsed_seconds", json_real(search->spent)},
+        {"budget_seconds", json_real(search->experiment.budget)},
+        {"elapsed_seconds", json_real(search->experiment.spent)},
         {"runs", json_integer((json_int_t)tuning->runs)},
         {"stopped", pf_json_text(tuning->stopped)},
         {"significant", json_boolean(search->significant)},
-        {"verdict", json_string(verdict_names[search->verdict])},
+        {"verdict", json_string(outcome_names[search->outcome])},
         {"conclusion", conclusion_json(tuning)},
         {"command", command_json(tuning)},
+        {"recommended", pf_json_text(pf_tune_name(tuning, search->recommended).text)},
         {"best", setting_json(tuning, search->best)},
         {"settings", settings_json(tuning)},
         {"notes", json_incref(tuning->notes)},

@@ -34,11 +34,16 @@ void pf_tune_say(const struct pf_tuning *tuning, const char *format, ...)
     pf_error("%s", message);
 }
 
+static size_t rounds_in_stage(const struct pf_search *search)
+{
+    return search->experiment.round - search->stage_start;
+}
+
 /* It ends when its rounds or its time run out, so it is as far along as the further of those. */
 static double share_done(const struct pf_search *search, double spent)
 {
-    double of_stage = (double)search->stage_round / (double)pf_max(search->stage_rounds, 1);
-    return fmin(1, fmax(((double)search->stage + of_stage) / (PF_SEARCH_STAGES + 1), spent / search->budget));
+    double of_stage = (double)rounds_in_stage(search) / (double)pf_max(search->stage_rounds, 1);
+    return fmin(1, fmax(((double)search->stage + of_stage) / (PF_SEARCH_STAGES + 1), spent / search->experiment.budget));
 }
 
 static void draw_bar(const struct pf_tuning *tuning, double spent)
@@ -53,7 +58,7 @@ static void draw_bar(const struct pf_tuning *tuning, double spent)
     pf_format(line, pf_min(sizeof line, window.ws_col ? window.ws_col : 80),
               "[%-*s] %2.0f%%  %s  %s, round %zu: %s", CELLS, cells, 100 * share,
               pf_duration_word((uint64_t)(1000 * spent)).text, stage_names[search->stage],
-              search->stage_round + 1, pf_tune_name(tuning, tuning->running).text);
+              rounds_in_stage(search) + 1, pf_tune_name(tuning, tuning->running).text);
     fprintf(stderr, "\r%s\033[K", line);
     bar_is_shown = true;
 }
@@ -63,7 +68,7 @@ void pf_tune_progress(void *context)
     static size_t stages_named;
     const struct pf_tuning *tuning = context;
     const struct pf_search *search = &tuning->search;
-    double spent = search->spent + pf_seconds_now() - tuning->run_started;
+    double spent = search->experiment.spent + pf_seconds_now() - tuning->run_started;
     const char *terminal = getenv("TERM");
     if (tuning->request.settings.config.verbosity == PF_QUIET)
         return;

@@ -1,98 +1,19 @@
-/* Makes one run of one setting. */
-#include "cli/measure/stats.h"
-#include "cli/scratch.h"
-#include "cli/tune/judge.h"
+/* Makes one run of one setting, and judges it: whether it counts, and with what figure. */
+#include "cli/tune/evidence.h"
+#include "cli/tune/tune.h"
+#include "report/words.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
-/* A run during which this command was suspended is made again. */
-enum { MOST_TRIES = 5 };
-
-/* A file with no name, which is closed on exec; or NULL. */
-static FILE *open_scratch_file(const struct pf_tuning *tuning)
-{
-    char path[PATH_MAX];
-    pf_format(path, sizeof path, "%s/output", tuning->scratch);
-    FILE *file = fopen(path, "a+e");
-    if (file)
-        unlink(path);
-    return file;
-}
-
-/* Ranks on other machines cannot reach this one's TMPDIR, but they share the current folder. */
-static void make_report_folder(struct pf_tuning *tuning)
-{
-    char here[PATH_MAX];
-    if (tuning->request.command.has_ranks && getcwd(here, sizeof here) && !strchr(here, '%')) {
-        pf_format(tuning->reports, sizeof tuning->reports, "%s/.pagefit-tune-XXXXXX", here);
-        if (mkdtemp(tuning->reports))
-            return;
-    }
-    memcpy(tuning->reports, tuning->scratch, sizeof tuning->reports);
-}
-
-void pf_tune_trials_open(struct pf_tuning *tuning)
-{
-    if (!realpath("/proc/self/exe", tuning->self))
-        pf_die("cannot find this command's own file: %s", strerror(errno));
-    /* None of our files may get the number of a standard stream that was closed. */
-    for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
-            pf_die("cannot open /dev/null: %s", strerror(errno));
-    tuning->runner =
-        (struct pf_runner){.envp = tuning->request.envp, .tick = pf_tune_progress, .context = tuning};
-    pf_runner_open(&tuning->runner);
-    char folder[PATH_MAX];
-    pf_scratch_make("tune", folder);
-    if (!realpath(folder, tuning->scratch))
-        memcpy(tuning->scratch, folder, sizeof folder);
-    make_report_folder(tuning);
-    FILE *record = open_scratch_file(tuning);
-    pf_input_open(&tuning->runner.input, record ? fcntl(fileno(record), F_DUPFD_CLOEXEC, 0) : -1);
-    if (record)
-        fclose(record);
-}
-
-void pf_tune_trials_close(struct pf_tuning *tuning)
-{
-    pf_tune_clear_bar();
-    rmdir(tuning->reports);
-    rmdir(tuning->scratch);
-    close(tuning->runner.input.record);
-    free(tuning->expected.lines);
-    pf_runner_close(&tuning->runner);
-}
-
-/* The longest that a run may take. */
-static double timeout_of(const struct pf_tuning *tuning)
-{
-    const struct pf_entrant *plain = &tuning->search.entrants[PF_SEARCH_PLAIN];
-    if (tuning->request.timeout > 0)
-        return tuning->request.timeout;
-    return plain->runs ? 10 + 10 * plain->seconds / (double)plain->runs : INFINITY;
-}
-
-static void launch(struct pf_trial *trial, double limit)
-{
-    struct pf_tuning *tuning = trial->tuning;
-    char report[PATH_MAX];
-    pf_format(report, sizeof report, "%s/run.json", tuning->reports);
-    struct pf_tune_words words = {
-        7, {tuning->self, "run", "--quiet", "--profile", "none", "--report", report}, {""}};
-    pf_tune_add_flags(tuning, trial->setting, true, &words);
-    words.of[words.count] = "--";
-    char **argv = pf_command_with(&tuning->request.command,
-                                  trial->setting == PF_SEARCH_PLAIN ? (char *[]){NULL} : words.of);
-    trial->process = pf_runner_run(&tuning->runner, argv, fileno(trial->out), fileno(trial->err), limit);
-    free(argv);
-    pf_evidence_collect(&trial->evidence, tuning->reports,
-                        tuning->candidates.of[trial->setting].values[PF_OPTION_BIND]);
-}
+struct trial {
+    struct pf_tuning *tuning;
+    size_t setting;
+    struct pf_process process;
+    struct pf_evidence evidence;
+};
 
 static enum pf_run_result stop(struct pf_tuning *tuning, const char *why)
 {
@@ -100,56 +21,191 @@ static enum pf_run_result stop(struct pf_tuning *tuning, const char *why)
     return PF_RUN_STOP;
 }
 
-static enum pf_run_result conclude(const struct pf_trial *trial, bool budget_is_the_limit, double *figure)
+/* Without the plain program there is nothing to compare with, so its failure is shown in full. */
+static enum pf_run_result give_up(struct pf_tuning *tuning, const char *reason)
+{
+    pf_tune_clear_bar();
+    pf_runner_show_output(&tuning->runner);
+    pf_error("without pagefit, %s", reason);
+    pf_tune_note(tuning, "The tuning ended early: without pagefit, %s.", reason);
+    return stop(tuning, "failure");
+}
+
+PF_PRINTF(3, 4)
+static enum pf_run_result reject(const struct trial *trial, enum pf_tune_status status, const char *format,
+                                 ...)
+{
+    struct pf_tune_record *record = &trial->tuning->records[trial->setting];
+    char plain_reason[sizeof record->reason];
+    struct pf_text reason = trial->setting == PF_SEARCH_PLAIN ? PF_TEXT(plain_reason) : PF_TEXT(record->reason);
+    va_list arguments;
+    va_start(arguments, format);
+    pf_text_addv(&reason, format, arguments);
+    va_end(arguments);
+    if (trial->setting == PF_SEARCH_PLAIN)
+        return give_up(trial->tuning, plain_reason);
+    record->status = status;
+    return status == PF_TUNE_FELL_BACK ? PF_RUN_FELL_BACK : PF_RUN_FAILED;
+}
+
+static enum pf_run_result reject_exit(const struct trial *trial)
+{
+    char how[64], buffer[300];
+    struct pf_text text = PF_TEXT(how);
+    pf_process_describe_exit(&trial->process, &text);
+    int status = trial->process.status;
+    bool quoted = trial->setting != PF_SEARCH_PLAIN && WIFEXITED(status);
+    const char *tail = quoted ? pf_output_tail(trial->tuning->runner.err, buffer, sizeof buffer) : "";
+    const char *last = strrchr(tail, '\n') ? strrchr(tail, '\n') + 1 : tail;
+    /* That status is pagefit's own refusal under --strict. */
+    bool refused = quoted && WEXITSTATUS(status) == PF_EXIT_FAILURE && trial->tuning->request.settings.config.strict;
+    return reject(trial, refused ? PF_TUNE_FELL_BACK : PF_TUNE_FAILED, "the program %s%s%s", how,
+                  last[0] ? ": " : "", last);
+}
+
+static enum pf_run_result read_figure(const struct trial *trial, double *figure)
+{
+    const struct pf_pattern *metric = &trial->tuning->request.patterns[0];
+    *figure = trial->process.seconds;
+    if (!metric->typed)
+        return PF_RUN_MEASURED;
+    struct pf_metric_reading reading = pf_metric_read(metric, trial->tuning->runner.out);
+    if (!reading.matched)
+        reading = pf_metric_read(metric, trial->tuning->runner.err);
+    if (!reading.matched)
+        return reject(trial, PF_TUNE_FAILED, "no line of the output matches --metric '%s'", metric->typed);
+    if (!isfinite(reading.value))
+        return reject(
+            trial, PF_TUNE_FAILED,
+            "--metric finds no plain number in '%s'. Put a group around one, as in 'time = ([0-9.]+)'",
+            reading.line);
+    if (reading.value <= 0)
+        return reject(trial, PF_TUNE_FAILED,
+                      "--metric reads %g in '%s', and a speed-up needs figures above 0", reading.value,
+                      reading.line);
+    if (trial->tuning->runs == 1)
+        pf_tune_say(trial->tuning, "--metric reads %g in '%s'. %s", reading.value, reading.line,
+                    trial->tuning->request.higher_is_better ? "Higher is better."
+                                                            : "Lower is better; if not, add --higher.");
+    *figure = reading.value;
+    return PF_RUN_MEASURED;
+}
+
+/* The first run, which is the plain program's, sets what is expected. */
+static enum pf_run_result check_output(const struct trial *trial)
 {
     struct pf_tuning *tuning = trial->tuning;
-    if (trial->process.end == PF_PROCESS_LOST) {
-        pf_tune_clear_bar();
-        pf_error("cannot start the program, or keep its input and output in %s: %s", tuning->scratch,
-                 strerror(trial->process.status));
-        return stop(tuning, "failure");
+    const struct pf_tune_request *request = &tuning->request;
+    struct pf_digest digest =
+        pf_digest_of(trial->tuning->runner.out, request->patterns, request->pattern_count, request->command.has_ranks);
+    if (tuning->runs == 1) {
+        tuning->expected = digest;
+        if (!digest.count)
+            pf_tune_note(tuning, "--check had nothing to compare: the program printed no line that counts.");
+        return PF_RUN_MEASURED;
     }
-    if (trial->process.end == PF_PROCESS_PAUSED) {
-        pf_tune_clear_bar();
-        pf_error("the job was suspended in %d runs in a row, so they cannot be timed", MOST_TRIES);
-        return stop(tuning, "failure");
-    }
-    if (trial->process.end == PF_PROCESS_INTERRUPTED)
-        return stop(tuning, "interrupt");
-    if (trial->process.end == PF_PROCESS_OVERDUE && budget_is_the_limit)
-        return stop(tuning, "budget");
-    tuning->runs++;
-    enum pf_run_result result = pf_trial_judge(trial, figure);
-    if (tuning->request.settings.config.verbosity == PF_VERBOSE && result != PF_RUN_STOP)
-        pf_tune_say(tuning, "%s: %s", pf_tune_name(tuning, trial->setting).text,
-                    result == PF_RUN_MEASURED ? pf_value_word(*figure).text
-                                              : tuning->records[trial->setting].reason);
+    char place[96];
+    struct pf_text where = PF_TEXT(place);
+    bool differs = pf_digests_differ(&tuning->expected, &digest, &where);
+    free(digest.lines);
+    if (differs && trial->setting == PF_SEARCH_PLAIN)
+        return reject(trial, PF_TUNE_WRONG_OUTPUT,
+                      "the output differs from run to run, %s. Name the lines that vary with --ignore REGEX",
+                      place);
+    return differs ? reject(trial, PF_TUNE_WRONG_OUTPUT, "it differs from the plain program's %s", place)
+                   : PF_RUN_MEASURED;
+}
+
+static void keep_details(const struct trial *trial, double *details)
+{
+    struct pf_tuning *tuning = trial->tuning;
+    const struct pf_evidence *evidence = &trial->evidence;
+    const struct rusage *usage = &trial->process.usage;
+    bool remote = tuning->request.command.is_remote;
+    /* The kernel leaves hugetlb pages out of the resident size. */
+    details[PF_TUNE_PEAK_BYTES] =
+        remote ? NAN : (double)((uint64_t)usage->ru_maxrss * PF_KIB + evidence->hugetlb_bytes);
+    details[PF_TUNE_SYSTEM_SECONDS] =
+        remote ? NAN : (double)usage->ru_stime.tv_sec + (double)usage->ru_stime.tv_usec / 1e6;
+    details[PF_TUNE_DTLB_MISSES] =
+        evidence->reports && !evidence->uncounted[0] ? (double)evidence->dtlb_misses : NAN;
+    details[PF_TUNE_LARGE_SHARE] =
+        evidence->resident_bytes ? (double)evidence->large_bytes / (double)evidence->resident_bytes : NAN;
+    tuning->records[trial->setting].traits = evidence->traits;
+    pf_tune_note(tuning, "%s", evidence->own_malloc);
+    if (evidence->uncounted[0])
+        pf_tune_note(tuning, "TLB misses are unavailable: %s.", evidence->uncounted);
+}
+
+static enum pf_run_result judge(const struct trial *trial, double *values)
+{
+    if (trial->process.end == PF_PROCESS_OVERDUE)
+        return reject(trial, PF_TUNE_TIMED_OUT,
+                      "the program was still running after %s; --timeout sets the limit",
+                      pf_duration_word((uint64_t)(1000 * trial->process.seconds)).text);
+    if (trial->process.status != 0)
+        return reject_exit(trial);
+    if (trial->setting != PF_SEARCH_PLAIN && !trial->evidence.reports)
+        return reject(trial, PF_TUNE_FELL_BACK,
+                      "the run left no report, so pagefit may not have acted on it");
+    if (trial->evidence.shortfall[0])
+        return reject(trial, PF_TUNE_FELL_BACK, "%s", trial->evidence.shortfall);
+    enum pf_run_result result = read_figure(trial, &values[PF_SEARCH_FIGURE]);
+    if (result == PF_RUN_MEASURED && trial->tuning->request.check)
+        result = check_output(trial);
+    if (result == PF_RUN_MEASURED)
+        keep_details(trial, values);
     return result;
 }
 
-enum pf_run_result pf_tune_measure(void *context, size_t setting, double *figure, double *seconds)
+/* The longest that a run may take. */
+static double timeout_of(const struct pf_tuning *tuning)
+{
+    double plain = pf_run_cost(&tuning->search.experiment, PF_SEARCH_PLAIN);
+    return tuning->request.timeout > 0 ? tuning->request.timeout : plain > 0 ? 10 + 10 * plain : INFINITY;
+}
+
+static void launch(struct trial *trial, double limit)
+{
+    struct pf_tuning *tuning = trial->tuning;
+    struct pf_report_folder reports;
+    pf_report_folder_make(&reports, tuning->request.command.has_ranks);
+    struct pf_tune_words words = {
+        7, {tuning->runner.self, "run", "--quiet", "--profile", "none", "--report", reports.file}, {""}};
+    pf_tune_add_flags(tuning, trial->setting, true, &words);
+    words.of[words.count] = "--";
+    char **argv = pf_command_with(&tuning->request.command,
+                                  trial->setting == PF_SEARCH_PLAIN ? (char *[]){NULL} : words.of);
+    trial->process = pf_runner_run(&tuning->runner, (struct pf_job){.argv = argv, .limit = limit});
+    free(argv);
+    pf_evidence_collect(&trial->evidence, &reports, tuning->candidates.of[trial->setting].values[PF_OPTION_BIND]);
+    /* The runner knows only the largest process, and ranks on this machine add up. */
+    if (!tuning->request.command.is_remote)
+        tuning->runner.peak_bytes = pf_max(tuning->runner.peak_bytes, trial->evidence.resident_bytes);
+}
+
+enum pf_run_result pf_tune_measure(void *context, size_t setting, struct pf_run *out)
 {
     struct pf_tuning *tuning = context;
-    double left = tuning->search.budget - tuning->search.spent, timeout = timeout_of(tuning);
-    enum pf_run_result result = PF_RUN_STOP;
+    const struct pf_experiment *experiment = &tuning->search.experiment;
+    double left = fmax(experiment->budget - experiment->spent, 1e-3), timeout = timeout_of(tuning);
     tuning->running = setting;
-    for (int tries = 1, again = true; again; tries++) {
-        tuning->run_started = pf_seconds_now();
-        pf_tune_progress(tuning);
-        struct pf_trial trial = {tuning, setting, open_scratch_file(tuning), open_scratch_file(tuning),
-                                 {0},    {0}};
-        if (trial.out && trial.err)
-            launch(&trial, fmin(left, timeout));
-        else
-            trial.process = (struct pf_process){.end = PF_PROCESS_LOST, .status = errno};
-        again = trial.process.end == PF_PROCESS_PAUSED && tries < MOST_TRIES;
-        if (!again)
-            result = conclude(&trial, left < timeout, figure);
-        if (trial.out)
-            fclose(trial.out);
-        if (trial.err)
-            fclose(trial.err);
-    }
-    *seconds = pf_seconds_now() - tuning->run_started;
+    tuning->run_started = pf_seconds_now();
+    pf_tune_progress(tuning);
+    struct trial trial = {.tuning = tuning, .setting = setting};
+    launch(&trial, fmin(left, timeout));
+    out->seconds = pf_seconds_now() - tuning->run_started;
+    if (trial.process.end != PF_PROCESS_ENDED)
+        pf_tune_clear_bar();
+    if (pf_process_was_aborted(&trial.process))
+        return stop(tuning, tuning->runner.interruption ? "interrupt" : "failure");
+    if (trial.process.end == PF_PROCESS_OVERDUE && left < timeout)
+        return stop(tuning, "budget");
+    tuning->runs++;
+    enum pf_run_result result = judge(&trial, out->values);
+    if (tuning->request.settings.config.verbosity == PF_VERBOSE && result != PF_RUN_STOP)
+        pf_tune_say(tuning, "%s: %s", pf_tune_name(tuning, setting).text,
+                    result == PF_RUN_MEASURED ? pf_value_word(out->values[PF_SEARCH_FIGURE]).text
+                                              : tuning->records[setting].reason);
     return result;
 }

@@ -72,17 +72,18 @@ static void search(struct pf_tuning *tuning)
     struct pf_search *search = &tuning->search;
     search->higher_is_better = request->higher_is_better;
     search->rounds = request->rounds;
-    search->budget = request->budget;
-    search->seed[0] = (unsigned short)getpid();
     search->add_candidates = add_candidates;
-    search->measure = pf_tune_measure;
-    search->context = tuning;
-    pf_tune_trials_open(tuning);
+    search->experiment = (struct pf_experiment){
+        .measure = pf_tune_measure, .context = tuning, .budget = request->budget, .seed = {(unsigned short)getpid()}};
+    tuning->runner = (struct pf_runner){.envp = request->envp, .tick = pf_tune_progress, .context = tuning};
+    pf_runner_open(&tuning->runner);
+    pf_input_open(&tuning->runner.input);
     pf_tune_say(tuning, "tuning %s, for %s at most. Ctrl-C shows what was measured.",
                 request->command.words[request->command.program_at],
                 pf_duration_word((uint64_t)(1000 * request->budget)).text);
     pf_search_run(search);
-    pf_tune_trials_close(tuning);
+    pf_tune_clear_bar();
+    pf_runner_close(&tuning->runner);
     if (search->short_of_time)
         tuning->stopped = "budget";
 }
@@ -90,15 +91,14 @@ static void search(struct pf_tuning *tuning)
 static void add_notes(struct pf_tuning *tuning)
 {
     const struct pf_tune_machine *machine = &tuning->machine;
-    const struct pf_entrant *plain = &tuning->search.entrants[PF_SEARCH_PLAIN];
-    double seconds = plain->seconds / (double)pf_max(plain->runs, 1);
+    double seconds = pf_series_stats(pf_search_series(&tuning->search, PF_SEARCH_PLAIN, PF_SEARCH_FIGURE)).median;
     for (size_t i = 0; i < machine->sizes.hugetlb_count; i++)
         if (machine->sizes.hugetlb[i] == machine->sizes.default_hugetlb && !machine->pool_has_pages[i])
             pf_tune_note(
                 tuning,
                 "The %s pool has no free pages, so it was not tried; 'pagefit doctor' shows how to fill it.",
                 pf_size_word(machine->sizes.hugetlb[i]).text);
-    if (plain->runs && seconds < 0.1 && !tuning->request.patterns[0].typed)
+    if (seconds < 0.1 && !tuning->request.patterns[0].typed)
         pf_tune_note(tuning,
                      "A run takes under 0.1 s, so start-up weighs heavily. Use a larger input, or --metric.");
     if (tuning->runner.interruption)
@@ -109,11 +109,11 @@ static void add_notes(struct pf_tuning *tuning)
 }
 
 /* A variable is stronger than a profile. */
-static void note_overrides(struct pf_tuning *tuning)
+static void note_overrides(struct pf_tuning *tuning, const struct pf_tune_words *saved)
 {
     for (size_t id = 0; id < PF_OPTION_COUNT; id++) {
         const char *origin = tuning->request.settings.origins[id].text;
-        if (tuning->candidates.of[tuning->search.best].values[id][0] && origin[0] >= 'A' && origin[0] <= 'Z')
+        if (saved->flags[id][0] && !tuning->request.fixed[id] && origin[0] >= 'A' && origin[0] <= 'Z')
             pf_tune_note(tuning, "While %s is set, it overrides the profile.", origin);
     }
 }
@@ -122,24 +122,29 @@ static void note_overrides(struct pf_tuning *tuning)
 static bool save(struct pf_tuning *tuning)
 {
     const struct pf_search *search = &tuning->search;
-    if (search->verdict == PF_VERDICT_UNCONFIRMED) {
+    if (search->outcome == PF_OUTCOME_UNCONFIRMED) {
         pf_tune_note(
             tuning,
             "No profile was saved, as no setting was confirmed. To save one by hand: pagefit profile set");
         return true;
     }
-    char origin[96];
-    pf_format(origin, sizeof origin, "pagefit tune: %.2fx over the plain program%s",
-              exp(pf_search_gain(search, search->best).mean),
-              search->verdict == PF_VERDICT_FASTER || search->verdict == PF_VERDICT_PLAIN
-                  ? ""
-                  : ", within the noise");
+    char origin[96] = "pagefit tune: no setting was shown to match the plain program";
     struct pf_tune_words words = {1, {"tune"}, {""}};
-    pf_tune_add_flags(tuning, search->best, true, &words);
+    if (search->recommended == PF_SEARCH_PLAIN) {
+        /* The nearest that a run under pagefit comes to the plain program. */
+        words = (struct pf_tune_words){5, {"tune", "--regions", "none", "--bind", "none"},
+            {[PF_OPTION_REGIONS] = "--regions", [PF_OPTION_BIND] = "--bind"}};
+        pf_tune_note(tuning, "The profile is --regions none --bind none, so pagefit leaves the program alone.");
+    } else {
+        pf_format(origin, sizeof origin, "pagefit tune: %.2fx over the plain program%s",
+                  exp(pf_search_gain(search, search->best, PF_SEARCH_PLAIN).mean),
+                  search->outcome == PF_OUTCOME_FASTER ? "" : ", within the noise");
+        pf_tune_add_flags(tuning, search->best, true, &words);
+    }
     if (!pf_profile_save(tuning->executable, words.of, false, origin))
         return false;
     pf_profile_path(tuning->executable, tuning->profile);
-    note_overrides(tuning);
+    note_overrides(tuning, &words);
     if (pf_is_interpreter(tuning->executable))
         pf_tune_note(tuning, "The profile is that of %s, so it applies to all that this interpreter runs.",
                      tuning->executable);
@@ -185,7 +190,7 @@ int pf_command_tune(int argc, char **argv)
     tuning.notes = json_array();
     search(&tuning);
 
-    bool measured = tuning.search.entrants[PF_SEARCH_PLAIN].runs;
+    bool measured = tuning.search.experiment.variants[PF_SEARCH_PLAIN].runs;
     bool failed = tuning.stopped && strcmp(tuning.stopped, "failure") == 0;
     if (!measured && tuning.runner.interruption)
         pf_error("interrupted in the first run, so nothing was measured");

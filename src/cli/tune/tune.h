@@ -1,7 +1,7 @@
 /* What the parts of `pagefit tune` share. */
 #pragma once
 
-#include "cli/measure/process.h"
+#include "cli/measure/runner.h"
 #include "cli/settings.h"
 #include "cli/tune/candidates.h"
 #include "cli/tune/command.h"
@@ -37,19 +37,18 @@ enum pf_tune_status {
     PF_TUNE_WRONG_OUTPUT
 };
 
+/* The values of a run besides its figure. */
 enum {
-    PF_TUNE_PEAK_BYTES,
+    PF_TUNE_PEAK_BYTES = PF_SEARCH_FIGURE + 1,
     PF_TUNE_SYSTEM_SECONDS,
     PF_TUNE_DTLB_MISSES,
     PF_TUNE_LARGE_SHARE,
-    PF_TUNE_DETAILS
 };
 
 /* What is known of one setting besides its figures. */
 struct pf_tune_record {
     enum pf_tune_status status;
     char reason[480];
-    double details[PF_SEARCH_MAX_ROUNDS][PF_TUNE_DETAILS]; /* NAN where unknown */
     struct pf_program_traits traits;
 };
 
@@ -67,7 +66,6 @@ struct pf_tuning {
 
     /* While it runs. */
     struct pf_runner runner;
-    char self[PATH_MAX], scratch[PATH_MAX], reports[PATH_MAX];
     struct pf_digest expected;
     size_t runs, running; /* the second is a setting */
     double run_started;
@@ -93,12 +91,8 @@ void pf_tune_add_flags(const struct pf_tuning *tuning, size_t setting, bool whol
 /* "plain", or the flags in which a setting differs from others. */
 struct pf_value pf_tune_name(const struct pf_tuning *tuning, size_t setting);
 
-/* Before and after the runs. */
-void pf_tune_trials_open(struct pf_tuning *tuning);
-void pf_tune_trials_close(struct pf_tuning *tuning);
-
 /* The search's hook, whose context is the tuning. */
-enum pf_run_result pf_tune_measure(void *context, size_t setting, double *figure, double *seconds);
+enum pf_run_result pf_tune_measure(void *context, size_t setting, struct pf_run *out);
 
 /* Shows on stderr where the search stands: a bar on a terminal, and elsewhere a line for each stage. */
 void pf_tune_progress(void *tuning);
