@@ -34,7 +34,7 @@ bench() {
     wanted=$1
     shift
     exits "$wanted" "$pagefit" bench "$@"
-    is "$(ls tmp)" = "" "what is left in TMPDIR"
+    prints_nothing ls tmp
 }
 
 # cells FIGURE COLUMN MEMBER...

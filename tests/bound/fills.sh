@@ -14,7 +14,7 @@ for case in in_order with_zeroes in_static_data downwards at_random read_first i
     split_by_fork; do
     fit "$fills" $case
     is "$(figure large_percent)" -ge 95 "percent on large pages"
-    [ -z "$(figure at_first)" ] || is "$(figure at_first)" -le 10 "percent on large pages at first"
+    ! has_figure at_first || is "$(figure at_first)" -le 10 "percent on large pages at first"
 done
 
 echo "Pages of a named size come back too."

@@ -22,13 +22,20 @@ refused() {
     rm -r $file
 }
 
-mkfifo $file && refused 'a pipe' 'nothing wrote to'
-mkdir $file && refused 'a folder' 'Name the reports in it'
-ln -s /dev/zero $file && refused 'a device' 'not valid JSON'
-truncate -s 50G $file && refused 'larger than 64 KiB' 'larger than 256 MiB'
-{ printf 'report = -\n' && head -c 2000 "$PF_CLI"; } >$file && refused 'no text' 'not valid JSON'
-{ printf 'report = -\n' && seq 1000; } >$file && refused 'no settings' 'not valid JSON'
-printf '\377\376{\0}\0' >$file && refused 'UTF-16' 'UTF-16'
+mkfifo $file
+refused 'a pipe' 'nothing wrote to'
+mkdir $file
+refused 'a folder' 'Name the reports in it'
+ln -s /dev/zero $file
+refused 'a device' 'not valid JSON'
+truncate -s 50G $file
+refused 'larger than 64 KiB' 'larger than 256 MiB'
+{ printf 'report = -\n' && head -c 2000 "$PF_CLI"; } >$file
+refused 'no text' 'not valid JSON'
+{ printf 'report = -\n' && seq 1000; } >$file
+refused 'no settings' 'not valid JSON'
+printf '\377\376{\0}\0' >$file
+refused 'UTF-16' 'UTF-16'
 
 ln -s /dev/null $file
 ok "$PF_CLI" run --quiet true

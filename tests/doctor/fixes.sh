@@ -18,7 +18,7 @@ doctor() {
 # gaps_are TOPIC...: all but `counters`, which QEMU's lack of TLB events leaves open.
 gaps_are() {
     doctor --json
-    is "$(sed -n 's/.*"topic": "\(.*\)".*/\1/p' out | grep -vx counters | xargs)" = "$*" gaps
+    is "$(sed -n 's/.*"topic": "\(.*\)".*/\1/p' out | grep -vx counters | xargs echo gaps:)" = "gaps:${*:+ $*}" gaps
 }
 
 paste_commands() {

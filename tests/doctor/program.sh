@@ -18,7 +18,7 @@ is "$(json found program.regions.kind=bss.bytes)" -ge $((64 << 20)) ".bss"
 
 echo "The aligned interior is what a running program finds."
 fit=program.regions.kind=bss.fits.size=2M
-if json found $fit >/dev/null; then
+if [ -d /sys/kernel/mm/hugepages/hugepages-2048kB ]; then
     is "$(json found $fit.least_bytes)" -eq $((62 << 20)) "fit of a PIE"
     examine "$PF_BIN/doctor_patient_fixed"
     ok "$PF_BIN/doctor_patient_fixed" $((2 << 20))
@@ -49,7 +49,7 @@ has out 'preload +no: ./static is statically linked. Link it without -static.'
 lacks out 'Try:'
 examine ./cut*
 is "$(json found program.path) $(json found program.libraries)" = './cut? null' "a truncated program"
-if json found $fit >/dev/null; then
+if [ -d /sys/kernel/mm/hugepages/hugepages-2048kB ]; then
     ok "$PF_CLI" doctor ./tables
     has out '^  Try: pagefit run --regions heap,bss,data ./tables$'
 fi

@@ -13,6 +13,7 @@ cp "$PF_TESTS"/../docs/examples/* "$PF_TESTS/examples/module.f90" .
 
 # The module and the manual keep up with the header.
 grep -Eo 'pagefit_[a-z_]+\(|PAGEFIT_[A-Z_]+' "$headers/pagefit.h" | tr -d '(' | grep -v _H$ | sort -u >names
+has names '^pagefit_alloc$'
 while read -r name; do
     has "$headers/pagefit.f90" "public ::.*\\b$name\\b"
     has "$PF_TESTS/../docs/api.md" "\\b$name\\b"

@@ -32,7 +32,7 @@ pool_folder() {
 
 # pool_pages nr|free|resv|surplus SIZE [NODE]: the kernel's count.
 pool_pages() {
-    cat "$(pool_folder "$2" ${3:+"$3"})/$1_hugepages"
+    cat "$(pool_folder "$2" ${3:+"$3"})/$1_hugepages" || fail "there is no $2 pool"
 }
 
 # set_pool SIZE PAGES [NODE]: fails unless the kernel gives them all.
@@ -49,7 +49,7 @@ set_thp() {
 # random_layout COMMAND...: runs it with randomised addresses, which a guest lacks to save time.
 random_layout() {
     echo 2 >/proc/sys/kernel/randomize_va_space
-    "$@"
+    "$@" || fail "status $?: $*"
     echo 0 >/proc/sys/kernel/randomize_va_space
 }
 

@@ -58,7 +58,7 @@ echo "find_package."
 ok consumer C "$version"
 works "C-$version/uses_pagefit" "$lib/libpagefit.so.0"
 works "C-$version/uses_preload" "$lib/libpagefit-preload.so"
-works "C-$version/uses_static" ""
+works "C-$version/uses_static" none
 ok env PAGEFIT_REPORT=linked.json "C-$version/unmodified"
 is "$(json linked.json format)" = 1 "the report of a program linked with the shim"
 ok consumer Fortran "$version"
@@ -78,4 +78,4 @@ cp "$source/uses_api.c" .
 ok sh -c "$cc uses_api.c -o shared $(pkg-config --cflags --libs pagefit) -Wl,-rpath,'$lib'"
 works ./shared "$lib/libpagefit.so.0"
 ok sh -c "$cc uses_api.c -o static -static $(pkg-config --static --cflags --libs pagefit)"
-works ./static ""
+works ./static none

@@ -37,12 +37,13 @@ main_job() {
     is "$(region heap large_bytes)" -gt 0 "the report's large bytes"
 }
 
-# works PROGRAM LIBRARY: a build of consumer/uses_api.c gives the answer, and loads that file, or "" for none.
+# works PROGRAM LIBRARY: a build of consumer/uses_api.c gives the answer, and loads that file, or `none`.
 works() {
     ok "$1"
     is "$(cat out)" = "$("$PF_CLI" --version | cut -d ' ' -f 2) $(getconf PAGESIZE)" "the output of $1"
-    found=$(ldd "$1" | sed -n 's/.*libpagefit[^ ]* => \(.*\) (0x.*/\1/p' | xargs -r -d '\n' realpath -s)
-    is "$found" = "$2" "the library of $1"
+    ok ldd "$1"
+    loaded=$(sed -n 's/.*libpagefit[^ ]* => \(.*\) (0x.*/\1/p' out | xargs -r -d '\n' realpath -s)
+    is "${loaded:-none}" = "$2" "the library of $1"
 }
 
 # The libraries that a build can do without: a line "NAME HEADER PACKAGE" for each.

@@ -11,7 +11,7 @@ unset CFLAGS CMAKE_BUILD_TYPE CMAKE_GENERATOR CMAKE_EXPORT_COMPILE_COMMANDS $(gi
 ok "$2" --config "$PF_BUILD/CPackSourceConfig.cmake" -B "$here/made"
 mkdir origin
 ok tar -C origin --strip-components 1 -xf made/pagefit-*-source.tar.gz
-is "$(find origin -name .git -o -path 'origin/build*')" = "" "what a source package must leave out"
+prints_nothing find origin -name .git -o -path 'origin/build*'
 ok git -C origin init -b main
 ok git -C origin add .
 ok git -C origin -c user.name=test -c user.email=test commit -qm "The work tree"
@@ -48,7 +48,7 @@ while read -r _ header package; do
     has out "in this build, .*$header is missing. Install $package"
 done <optional
 ok "$cmake" --build "$build" --parallel 2 --target pagefit_cli
-is "$(git -C "my clone" status --porcelain)" = "" "what the build changed in the clone"
+prints_nothing git -C "my clone" status --porcelain
 main_job "$build/bin/pagefit"
 
 echo "Each feature says why it is unavailable, and the doctor how to get it."
@@ -104,6 +104,6 @@ ok "$cmake" --build parent --parallel 2
 lib=$(dirname "$(find "$here/parent" -name libpagefit.so.0)")
 works parent/uses_pagefit "$lib/libpagefit.so.0"
 works parent/uses_preload "$lib/libpagefit-preload.so"
-works parent/uses_static ""
+works parent/uses_static none
 ok "$cmake" --install parent --prefix "$here/parents"
 is "$(find parents -type f)" = parents/bin/uses_static "what the parent installs"

@@ -58,10 +58,10 @@ for mount in auto "$PWD/huge"; do
     fit --mount "$mount" --regions heap --reserve 8M cat /proc/self/maps
     has out "$PWD/huge/libhugetlbfs"
 done
-is "$(ls huge)" = '' "files left on the mount"
+prints_nothing ls huge
 ok as_user "$PF_BIN/api_memory" shared_on_hugetlb
 ok as_user "$PF_BIN/api_memory" hugetlb_on_node
-is "$(ls huge)" = '' "files left on the mount"
+prints_nothing ls huge
 umount huge
 fit --mount auto --regions heap "$regions" heap
 has err 'gives no file with 2M pages'

@@ -3,6 +3,11 @@
 # given, if any, and prints the results. Timings are no results.
 # shellcheck source=tests/support/lib.sh
 . "$PF_TESTS/support/lib.sh"
+# shellcheck source=tests/support/memory.sh
+. "$PF_TESTS/support/memory.sh"
+
+# numpy would ask for huge pages itself.
+export NUMPY_MADVISE_HUGEPAGE=0
 
 # mpi_job COMMAND...: two ranks, on shared memory and loopback alone, however few the cores are.
 mpi_job() {
@@ -11,33 +16,42 @@ mpi_job() {
         --mca mpi_yield_when_idle 1 "$@"
 }
 
-# acted REPORT PROGRAM: the report is of that program, whose heap was ours, and on large pages if there are any.
-acted() {
-    json "$1" program >name
-    has name "$2"
-    heap=regions.kind=heap
-    is "$(json "$1" $heap.resident_bytes)" -ge 4000000 "the heap in $1"
-    if grep -Eqs '\[(always|madvise)\]' /sys/kernel/mm/transparent_hugepage/enabled; then
-        is "$(json "$1" $heap.large_bytes)" -ge $(($(json "$1" $heap.resident_bytes) / 2)) "its large pages"
-    fi
+# watched_job [WORD...]: the job succeeds. The kernel's account of its processes is left in `peaks`; see watch.py.
+watched_job() {
+    rm -f stop
+    /usr/bin/python3 "$PF_TESTS/programs/watch.py" $$ stop >peaks &
+    watcher=$!
+    ok job "$@"
+    touch stop
+    wait $watcher || fail "the watcher failed"
+    awk '$2 >= 4000' peaks
 }
 
-# compare PROGRAM REPORTS: runs the job plain, under the defaults, and with every region. The plain results are
-# left in `expected`. Each run under pagefit leaves so many reports, of a program that matches PROGRAM.
+# on_large_pages PROGRAM: prints how many of those processes match PROGRAM, held 4 MB, and had half on large pages.
+on_large_pages() {
+    awk -v program="^($1)\$" '$1 ~ program && $2 >= 4000 && 2 * $3 >= $2 { n++ } END { print n + 0 }' peaks
+}
+
+# compare PROGRAM RANKS: runs the job plainly, under the defaults, and with every region. The results are the same,
+# and the plain ones are left in `expected`. Under pagefit, each rank has a process that matches PROGRAM and is on
+# large pages by the kernel's account, and leaves a report of it.
 compare() {
-    program=$1 reports=$2
-    ok job
+    program=$1 ranks=$2
+    watched_job
     cp out expected
     has expected .
+    [ "$(thp_mode)" = always ] || is "$(on_large_pages "$program")" -eq 0 "processes on large pages without pagefit"
     for regions in "" all; do
         rm -f report-*.json
-        ok job "$PF_CLI" run ${regions:+--regions "$regions"} --report "$scratch/report-%r.json" --
+        watched_job "$PF_CLI" run ${regions:+--regions "$regions"} --report "$scratch/report-%r.json" --
         diff expected out >&2 || fail "the results differ, with regions '${regions:-default}'"
+        [ "$(thp_mode)" = never ] || is "$(on_large_pages "$program")" -ge "$ranks" "processes on large pages"
         set -- report-*.json
-        [ -e "$1" ] || fail "there is no report"
-        is $# -eq "$reports" "the number of reports"
+        is $# -eq "$ranks" "the number of reports"
         for report; do
-            acted "$report" "$program"
+            json "$report" program >name
+            has name "$program"
+            is "$(json "$report" regions.kind=heap.resident_bytes)" -ge 4000000 "the heap in $report"
             [ -z "$regions" ] || is "$(json "$report" regions.kind=text.kind)" = text "a region of 'all'"
         done
     done

@@ -30,6 +30,7 @@ is "$(grep '^pagefit:   [a-eh-mpt]' out)" = "$(grep '^pagefit:   [a-eh-mpt]' sum
 
 # The manual names every field.
 sed -n 's/^ *"\([a-z_]*\)":.*/\1/p' r.json | sort -u >fields
+has fields '^format$'
 cat "$PF_TESTS/../docs/reports.md" "$PF_TESTS/../docs/numa.md" >manual
 while read -r field; do
     has manual "\`$field\`"

@@ -49,7 +49,8 @@ mkdir small
 mount -t tmpfs -o size=16k tmpfs small
 trap 'cd /; umount "$scratch/small"' EXIT
 echo earlier >small/r.json
-! cat /dev/zero >small/filler 2>/dev/null || fail "the disk did not fill"
+exits 1 sh -c 'cat /dev/zero >small/filler'
+has err 'No space left'
 exits 7 "$PF_CLI" run --counters off --report small/r.json "$PF_BIN/launched"
 has err 'cannot write the report .*No space left'
 is "$(cat small/r.json)" = earlier "the earlier report"

@@ -33,4 +33,4 @@ ends_well 'ulimit -f 0' /dev/stderr
 ends_well 'ulimit -f 1' /dev/stderr
 ends_well 'ulimit -f 1' "$PWD/r.json"
 cmp r.json earlier.json || fail "the earlier report was harmed"
-is "$(find . -name '.pagefit*')" = '' "drafts left behind"
+prints_nothing find . -name '.pagefit*'

@@ -78,5 +78,5 @@ for ending in is_killed executes_raw; do
     is "$worker" -gt 0 "the worker's id"
     waited=0
     while grep -qs VmRSS "/proc/$worker/status" && [ $((waited += 1)) -lt 100 ]; do sleep 0.1; done
-    lacks "/proc/$worker/status" VmRSS
+    is "$waited" -lt 100 "tenths of a second that the worker outlived the program"
 done

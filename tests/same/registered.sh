@@ -13,7 +13,7 @@ kept() {
 }
 
 ok "$program" by_mallopt
-[ -z "$(figure refused)" ] || skip "this machine lets io_uring pin no 100 MiB"
+! has_figure refused || skip "this machine lets io_uring pin no 100 MiB"
 kept "$program" by_mallopt
 for each in $ways; do
     kept way "$each" "$program" by_mallopt

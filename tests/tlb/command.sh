@@ -22,6 +22,7 @@ if grep -qw hypervisor /proc/cpuinfo; then
     has t.json 'This is a virtual machine'
 fi
 sed -n 's/^ *"\([a-z_]*\)":.*/\1/p' t.json | sort -u >fields
+has fields '^sizes$'
 while read -r field; do
     has "$PF_TESTS/../docs/tlb.md" "\`$field\`"
 done <fields

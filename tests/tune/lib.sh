@@ -17,5 +17,5 @@ gives() {
 mkdir tmp
 export TMPDIR="$PWD/tmp"
 leaves_nothing() {
-    is "$(find tmp . -name '*pagefit-tune-*' | wc -l)" -eq 0 "folders left behind"
+    prints_nothing find tmp . -name '*pagefit-tune-*'
 }
