@@ -1,5 +1,5 @@
-/* A set of CPU or node numbers, laid out as the kernel's masks are. Unlike cpu_set_t it reaches the
- * kernel's largest configuration. */
+/* A set of CPU or node numbers, with the layout of the kernel's masks. Unlike cpu_set_t, it is large enough
+ * for the kernel's largest NR_CPUS. */
 #pragma once
 
 #include "base/parse.h"

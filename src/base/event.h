@@ -1,4 +1,4 @@
-/* The counted events, in the words that the counters and the reports share. */
+/* The counted events, shared by the counters and the reports. */
 #pragma once
 
 enum pf_event {
@@ -11,15 +11,15 @@ enum pf_event {
     PF_EVENT_COUNT, /* those of --events are numbered from here */
 };
 
-/* Stands for the event of page faults that come from the kernel's own account of the process. */
+/* The event name that is reported when page faults come from getrusage and not from a perf event. */
 #define PF_KERNEL_FAULTS "getrusage"
 
 enum {
-    PF_BASIC_EVENTS = PF_EVENT_PAGE_FAULTS + 1, /* the first so many are all that the API counts */
+    PF_BASIC_EVENTS = PF_EVENT_PAGE_FAULTS + 1, /* the API counts only these first events */
     PF_MAX_EXTRA_EVENTS = 8,
     PF_MAX_EVENTS = PF_EVENT_COUNT + PF_MAX_EXTRA_EVENTS,
     PF_EXTRA_NAME_MAX = 120,
     PF_EVENT_NAME_MAX = 160,
     PF_EVENT_REASON_MAX = 256,
-    PF_MAX_COUNTED_THREADS = 1024, /* one by one; any further ones are counted together */
+    PF_MAX_COUNTED_THREADS = 1024, /* counted individually; further threads are summed */
 };

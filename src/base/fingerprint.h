@@ -1,4 +1,4 @@
-/* A short name for a string, the same in every process. It is no defence against a chosen collision. */
+/* A short hash of a string, the same in every process. It is not collision-resistant. */
 #pragma once
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* Numbers that look random, with no state to share. */
+/* A stateless integer hash, also used as a source of pseudo-random numbers. */
 #pragma once
 
 #include <stdint.h>

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* A function is the same whichever of its lines was hottest. */
+/* Two function entries are equal even if their hottest source lines differ. */
 static bool is_same(const struct pf_spot *a, const struct pf_spot *b)
 {
     return a->kind == b->kind && a->address == b->address && strcmp(a->name, b->name) == 0 &&

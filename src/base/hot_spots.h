@@ -1,9 +1,9 @@
-/* What sampling found, as plain data in the words that the sampler and the reports share. */
+/* The results of profiling, as plain data shared by the profiler and the reports. */
 #pragma once
 
 #include "base/util.h"
 
-/* Time is sampled only where misses cannot be. */
+/* The event that triggered a sample. CPU time is the fallback where TLB misses cannot be sampled. */
 enum pf_sample_cause { PF_SAMPLE_TIME, PF_SAMPLE_DTLB_MISS, PF_SAMPLE_ITLB_MISS, PF_SAMPLE_CAUSES };
 
 enum pf_spot_kind {
@@ -19,8 +19,7 @@ enum pf_spot_kind {
 
 struct pf_spot {
     enum pf_spot_kind kind;
-    bool inferred; /* small blocks: the site is that of a neighbour, or of an earlier block in the same place
-                    */
+    bool inferred;    /* a small block, attributed to the site of a neighbouring or earlier block */
     uint64_t weight;  /* misses, or nanoseconds */
     uint64_t bytes;   /* of the array, or of the site's largest block; or 0 */
     uint64_t address; /* of the symbol in its file, or 0 */
@@ -32,7 +31,7 @@ struct pf_spot {
 
 enum { PF_MAX_SPOTS = 8 };
 
-/* Heaviest first. */
+/* Sorted by weight, largest first. */
 struct pf_spots {
     size_t count;
     struct pf_spot of[PF_MAX_SPOTS];
@@ -41,7 +40,7 @@ struct pf_spots {
 struct pf_spot_table {
     bool sampled;
     uint64_t samples;
-    uint64_t total; /* the weight of all samples, those that were at no access included */
+    uint64_t total; /* the weight of all samples, including those with no memory access */
     char event[160];
     struct pf_spots functions, data;
 };
@@ -51,16 +50,17 @@ struct pf_hot_spots {
     bool by_signal;
     unsigned threads_left_out;
     uint64_t lost_samples;
-    char unavailable[200];       /* why there is no table, or why it is not of the whole run; or "" */
-    char data_unavailable[120];  /* why accesses are not known. Functions then have all their time */
+    char unavailable[200];       /* why the tables are missing or cover only part of the run; or "" */
+    char data_unavailable[120];  /* why accesses were not decoded. All of a function's time then counts */
     char names_unavailable[120]; /* why symbols or lines are missing */
     struct pf_spot_table tables[PF_SAMPLE_CAUSES];
 };
 
-/* Adds `spot` to a list that is heaviest first, or adds its weight to the same spot there. When the list is
- * full, the lightest drops out. */
+/* Inserts `spot` into a list sorted by weight, or adds its weight to an equal entry. A full list drops its
+ * lightest entry. */
 void pf_spots_add(struct pf_spot *list, size_t *count, size_t capacity, const struct pf_spot *spot);
 
+/* The kind as reports spell it, such as "heap". */
 const char *pf_spot_kind_name(enum pf_spot_kind kind);
 
 /* "time", "dtlb_misses" or "itlb_misses". */

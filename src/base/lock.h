@@ -9,6 +9,7 @@ struct pf_lock {
     atomic_int state; /* 0 free, 1 held, 2 held and waited for */
 };
 
+/* The slow paths of pf_lock and pf_unlock. */
 void pf_lock_wait(struct pf_lock *lock);
 void pf_lock_wake(struct pf_lock *lock);
 

@@ -14,7 +14,7 @@ static enum pf_verbosity current_verbosity;
 static bool is_strict;
 static int log_fd = STDERR_FILENO;
 
-/* A slot is claimed by storing its topic's hash, and readable once `ready`. */
+/* A writer reserves a slot by storing its topic's hash, and publishes the note by setting `ready`. */
 static struct slot {
     atomic_uint_least64_t topic_hash;
     atomic_bool ready;
@@ -32,7 +32,7 @@ void pf_log_to(int fd)
     log_fd = fd;
 }
 
-/* Takes back the signal that a failed write raised, unless the program has one waiting already. */
+/* Dequeues the signal that a failed write raised, unless it was already pending for the program. */
 static void consume_signal(int signal, const sigset_t *waiting)
 {
     sigset_t only;
@@ -75,7 +75,8 @@ void pf_log_through(int pid)
     owner_pid = pid;
 }
 
-/* Only a true copy shares the position in a file. It takes Linux 5.6. */
+/* pidfd_getfd (Linux 5.6) shares the file offset. The fallback reopens the file through /proc, in append
+ * mode. */
 static int copy_descriptor(void)
 {
     enum { PIDFD_OPEN = 434, PIDFD_GETFD = 438 };
@@ -132,7 +133,8 @@ void pf_die(const char *format, ...)
         syscall(SYS_exit_group, PF_EXIT_FAILURE);
 }
 
-/* The slot that this call claimed for `topic`, PF_MAX_NOTES if all are taken, or -1 if it has one. */
+/* Returns the slot reserved for `topic`, PF_MAX_NOTES if all are taken, or -1 if the topic already has a
+ * note. */
 static int reserve_slot(const char *topic)
 {
     uint64_t hash = 1;

@@ -4,13 +4,13 @@
 
 #include "base/util.h"
 
-/* The status for pagefit's own failures, as in env(1). */
+/* The exit status for pagefit's own failures, as in env(1). */
 enum { PF_EXIT_FAILURE = 125 };
 
 enum pf_verbosity { PF_QUIET = -1, PF_NORMAL, PF_VERBOSE };
 
 enum pf_note_level {
-    PF_NOTE_INFO,     /* waits for the summary */
+    PF_NOTE_INFO,     /* printed with the summary */
     PF_NOTE_WARNING,  /* printed at once */
     PF_NOTE_FALLBACK, /* printed at once; under --strict it ends the process */
 };
@@ -19,16 +19,17 @@ enum { PF_MAX_NOTES = 32 };
 
 struct pf_note {
     enum pf_note_level level;
-    bool printed; /* the summary does not say it again */
+    bool printed; /* already printed, so the summary omits it */
     char topic[48];
     char message[400];
 };
 
+/* Applies --quiet, --verbose and --strict to all later messages. */
 void pf_log_setup(enum pf_verbosity verbosity, bool strict);
 
-/* Sends messages to another descriptor than 2 from now on. */
+/* Sends later messages to `fd` instead of stderr. */
 void pf_log_to(int fd);
-/* For a thread with descriptors of its own: its messages go to that of the process `pid`. */
+/* For a thread with a private descriptor table: its messages go to the log descriptor of process `pid`. */
 void pf_log_through(int pid);
 
 /* Records a note, unless this process already has one on `topic`. */

@@ -1,4 +1,4 @@
-/* Reads values as people type them. Nothing here allocates or depends on the locale. */
+/* String slices, and parsers for option values. Nothing here allocates or depends on the locale. */
 #pragma once
 
 #include "base/util.h"
@@ -10,6 +10,7 @@ struct pf_slice {
 };
 #define PF_SLICE_ARGS(slice) (int)(slice).length, (slice).data
 
+/* A slice of a whole string, which may be NULL. */
 struct pf_slice pf_slice_of(const char *string);
 struct pf_slice pf_slice_trim(struct pf_slice slice);
 

@@ -1,4 +1,4 @@
-/* The NUMA settings, which options and the NUMA layer share. */
+/* The NUMA settings, shared by the option parser, page placement and migration. */
 #pragma once
 
 #include "base/text.h"
@@ -10,7 +10,7 @@ struct pf_node_choice {
     unsigned node; /* for PF_PLACE_NODE */
 };
 
-/* As --place takes it. */
+/* The policy as --place spells it, such as "node:1". */
 struct pf_word pf_place_word(struct pf_node_choice place);
 
 enum pf_criterion { PF_CRITERION_PREDICTIVE, PF_CRITERION_COMPETITIVE };
@@ -26,7 +26,7 @@ struct pf_migration_tuning {
     unsigned bounces;
     enum pf_trigger trigger;
     unsigned period_ms;
-    unsigned pages; /* to look at in a round, or 0 for all */
+    unsigned pages; /* examined in each round, or 0 for all */
     enum pf_scan_order scan;
     enum pf_executor thread;
 };

@@ -1,4 +1,4 @@
-/* The words that options, the page layer and reports share. */
+/* Memory regions and page sources, shared by the options, the page layer and the reports. */
 #pragma once
 
 #include "base/util.h"
@@ -17,7 +17,7 @@ enum pf_region {
 
 enum pf_source { PF_SOURCE_AUTO, PF_SOURCE_THP, PF_SOURCE_HUGETLB, PF_SOURCE_BASE };
 
-/* Page sizes that stand for whatever the kernel has. */
+/* Symbolic page sizes, resolved against the running kernel. */
 #define PF_PAGES_AUTO ((size_t)0)
 #define PF_PAGES_BASE ((size_t)1)
 
@@ -31,5 +31,6 @@ static inline bool pf_region_is_image(enum pf_region region)
     return region == PF_REGION_BSS || region == PF_REGION_DATA || region == PF_REGION_TEXT;
 }
 
+/* The names that options and reports use, such as "bss" and "thp". */
 const char *pf_region_name(enum pf_region region);
 const char *pf_source_name(enum pf_source source);

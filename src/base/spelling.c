@@ -24,7 +24,7 @@ bool pf_same_name(struct pf_slice typed, const char *name)
     return typed.length == strlen(name) && common_prefix(typed, name) == typed.length;
 }
 
-/* The fewest insertions, deletions, changes and swaps of neighbours that turn one into the other. */
+/* The Damerau-Levenshtein distance (optimal string alignment). */
 static size_t edit_distance(struct pf_slice a, struct pf_slice b)
 {
     unsigned char cost[LONGEST_NAME + 1][LONGEST_NAME + 1];

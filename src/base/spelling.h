@@ -1,15 +1,16 @@
-/* Compares names as people mistype them. Nothing here allocates. */
+/* Name matching and "did you mean" suggestions. Nothing here allocates. */
 #pragma once
 
 #include "base/parse.h"
 
-/* Whether `typed` is `name`, in any case, with - and _ as one letter. */
+/* Whether `typed` equals `name`, ignoring case and treating - and _ as the same. */
 bool pf_same_name(struct pf_slice typed, const char *name);
 
-/* Finds the name that was meant: set `typed`, zero the rest, and offer each known name. */
+/* A search for the name closest to a mistyped one. Set `typed`, zero the rest, and pass in each known name.
+ */
 struct pf_guess {
     struct pf_slice typed;
-    const char *best; /* NULL while none is near */
+    const char *best; /* NULL while no name is close enough */
     size_t distance;
 };
 

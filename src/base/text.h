@@ -12,16 +12,19 @@ struct pf_text {
     size_t length;
 };
 
+/* Starts an empty text in `buffer`. `capacity` is at least 1. */
 struct pf_text pf_text_on(char *buffer, size_t capacity);
 #define PF_TEXT(array) pf_text_on(array, sizeof(array))
 
+/* Appends printf-style text. */
 void pf_text_add(struct pf_text *text, const char *format, ...) PF_PRINTF(2, 3);
 void pf_text_addv(struct pf_text *text, const char *format, va_list arguments) PF_PRINTF(2, 0);
 
-/* snprintf, for callers that accept a cut. */
+/* snprintf, for callers that accept truncation. */
 void pf_format(char *buffer, size_t capacity, const char *format, ...) PF_PRINTF(3, 4);
 
-/* Lives until the end of the calling expression: printf("%s", pf_size_word(size).text). */
+/* A short string returned by value. It lives until the end of the full expression: printf("%s",
+ * pf_size_word(size).text). */
 struct pf_word {
     char text[24];
 };

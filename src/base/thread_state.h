@@ -1,4 +1,4 @@
-/* What pagefit's code could disturb in a thread of the program, or be disturbed by. */
+/* Per-thread state of the program that pagefit's code must neither change nor depend on. */
 #pragma once
 
 #include <locale.h>
@@ -12,5 +12,5 @@ struct pf_thread_state {
 
 /* Saves errno, and gives the thread the C locale, the default floating-point modes and no cancellation. */
 void pf_thread_state_save(struct pf_thread_state *out);
-/* Puts all of them back, and the floating-point flags too. */
+/* Restores all of that, and the floating-point exception flags. */
 void pf_thread_state_restore(const struct pf_thread_state *saved);

@@ -12,7 +12,7 @@ enum {
     WRITABLE = 1U << PF_REGION_DATA | 1U << PF_REGION_BSS,
 };
 
-/* One variable, while it is read. */
+/* The variable that is being parsed. */
 struct setting {
     struct pf_reading *reading;
     const char *name;
@@ -32,7 +32,7 @@ static void switch_on(struct setting *setting, unsigned regions, size_t page_siz
     pf_reading_changed(setting->reading, PF_OPTION_REGIONS, setting->name, true);
 }
 
-/* Onto the default pool, or left alone. */
+/* Puts the regions on the default hugetlb pool, or switches them off. */
 static void switch_regions(struct setting *setting, unsigned regions, bool on)
 {
     if (on) {
@@ -93,7 +93,7 @@ static bool read_force_elfmap(struct setting *setting)
     struct pf_variable segments;
     if (pf_parse_bool(setting->value, &on) != 0)
         return refuse(setting, "yes or no");
-    /* We never need a relink, so this only matters when nothing else names the segments. */
+    /* pagefit needs no relink, so this matters only if HUGETLB_ELFMAP does not name the segments. */
     if (on && !pf_variable_get(setting->reading, "HUGETLB_ELFMAP", &segments))
         switch_regions(setting, READ_ONLY | WRITABLE, true);
     return true;
@@ -202,11 +202,12 @@ static bool read_debug(struct setting *setting)
     return true;
 }
 
-/* In the order in which they apply. One with neither member asks for what we always do. */
+/* In the order in which they apply. A variable with neither `read` nor `declined` asks for pagefit's normal
+ * behaviour. */
 static const struct known_variable {
     const char *name;
     bool (*read)(struct setting *setting);
-    const char *declined; /* why */
+    const char *declined; /* why it is ignored */
 } known[] = {
     {"HUGETLB_DEFAULT_PAGE_SIZE", read_default_size, NULL},
     {"HUGETLB_MORECORE", read_morecore, NULL},

@@ -20,7 +20,7 @@ static struct pf_slice unquoted(struct pf_slice text)
     return text;
 }
 
-/* These tune XL's own OpenMP runtime, and ask nothing of us. */
+/* These tune XL's own OpenMP runtime, so they are ignored without a warning. */
 static bool is_the_compilers(struct pf_slice name)
 {
     static const char *const names[] = {"stack", "spins", "yields", "delays", "usrthds", "schedule"};

@@ -35,7 +35,7 @@ static void read_user_file(struct pf_reading *reading)
         pf_read_config_file(reading, path);
 }
 
-/* What one setting means for another, whichever sources they came from. */
+/* Applies the settings that imply others, once all sources have been read. */
 static void settle_page_choice(struct pf_reading *reading, enum pf_region region)
 {
     const struct pf_config *config = reading->config;
@@ -109,7 +109,8 @@ static void die_if_bad(struct pf_reading *reading, enum pf_problem kind, const c
     warn(reading, kind, message);
 }
 
-/* A job's summary has the note. A bare preload has no summary, so it speaks at once, and one rank for all. */
+/* Under `pagefit run` the summary shows the note. A bare preload has no summary, so rank 0 prints it at once.
+ */
 static void mention_profile(const struct pf_reading *reading)
 {
     char message[400];
@@ -132,8 +133,8 @@ void pf_config_load(struct pf_config *out, char *const *envp, const char *progra
     reading.executable = PF_OWN_EXECUTABLE;
     pf_reading_run(&reading);
     pf_log_setup(out->verbosity, out->strict);
-    /* Only now is it known whether problems are fatal, printed or neither. They are rare, so a second pass
-     * costs less than keeping them. */
+    /* Only now are --strict and --quiet known, which decide how problems are reported. Problems are rare, so
+     * a second pass is cheaper than storing them. */
     if (reading.problems && !out->excluded) {
         reading.on_problem = out->strict ? die_if_bad : warn;
         pf_reading_run(&reading);

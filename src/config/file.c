@@ -36,7 +36,7 @@ void pf_read_config_file(struct pf_reading *reading, const char *path)
 bool pf_user_path(const struct pf_reading *reading, const char *name, char out[PF_CONFIG_PATH_MAX])
 {
     const char *folder = pf_env_get(reading->envp, "XDG_CONFIG_HOME"), *below = "";
-    /* The XDG specification says to pass over a relative path. */
+    /* The XDG specification says to ignore a relative path. */
     if (!folder || folder[0] != '/') {
         folder = pf_env_get(reading->envp, "HOME");
         below = "/.config";

@@ -30,15 +30,15 @@ static bool bare_value(struct pf_slice *value)
         *value = (struct pf_slice){data + 1, (size_t)(end - data - 1)};
         return is_comment(pf_slice_trim(rest));
     }
-    /* A comment follows a blank, so that a path may hold its sign. */
+    /* A comment starts only after a blank, so that a path may contain # or ;. */
     for (size_t i = 0; i < value->length; i++)
         if (is_comment((struct pf_slice){data + i, 1}) && (!i || data[i - 1] == ' ' || data[i - 1] == '\t'))
             value->length = i;
     return true;
 }
 
-/* Takes the key and its sign from `line`, which keeps the value. Lines are often pasted from a command or
- * a job script, so the forms of those are read too. */
+/* Removes the key and the = or : from `line`, leaving the value. Lines are often pasted from a command or a
+ * job script, so `--key` and `export PAGEFIT_KEY` are accepted too. */
 static struct pf_slice take_key(struct pf_slice *line, bool *has_sign)
 {
     if (take_prefix(line, "export "))
@@ -54,8 +54,8 @@ static struct pf_slice take_key(struct pf_slice *line, bool *has_sign)
     return key;
 }
 
-/* Text copied from a web page or a word processor has no-break spaces and curly quotes, and files joined by
- * cat have a BOM inside. Returns the byte that stands for the start of `text`, and steps past that. */
+/* Text copied from a web page or a word processor has no-break spaces and curly quotes, and concatenated
+ * files have a BOM inside. Consumes one character of `text`, and returns its ASCII equivalent. */
 static char take_plain_byte(struct pf_slice *text)
 {
     static const struct {

@@ -1,12 +1,12 @@
-/* The `key = value` lines of config files and profiles, as editors on any system save them. Nothing here
- * allocates. */
+/* Parses the `key = value` lines of config files and profiles, with any line ending. Nothing here allocates.
+ */
 #pragma once
 
 #include "config/reading.h"
 
 #define PF_SETTINGS_FILE_MAX (64 * PF_KIB)
 
-/* A clause on why `text` is no file of settings at all, or NULL. */
+/* Why `text` cannot be a settings file at all, as a clause for a message; or NULL. */
 const char *pf_lines_fault(struct pf_slice text);
 
 /* To walk through a text, set `rest` and zero the others. The slices last until the next step. */

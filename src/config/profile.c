@@ -9,7 +9,7 @@
 #member, offsetof(struct pf_profile, member), sizeof((struct pf_profile *)0)->member, required       \
     }
 
-/* They follow the settings, and end in required ones, so that a file that was cut short is noticed. */
+/* These follow the settings, with the required ones last, so that a truncated file is detected. */
 static const struct field {
     const char *key;
     size_t offset, size;
@@ -27,7 +27,7 @@ static const struct field *field_of(struct pf_slice key)
 
 static const char hex_digits[] = "0123456789ABCDEF";
 
-/* A path may hold any byte, so those that mean something in a line are written as %XX. */
+/* A path may hold any byte, so those that are special in a line are written as %XX. */
 static void add_escaped(struct pf_text *out, const char *string)
 {
     for (; *string; string++) {

@@ -10,20 +10,20 @@ enum { PF_PROFILE_FORMAT = 1 };
 struct pf_profile {
     char program[PF_CONFIG_PATH_MAX]; /* absolute, with no symbolic link */
     char machine[PF_MACHINE_TYPE_MAX];
-    char build[64];  /* tells this version of the program's file from others */
+    char build[64];  /* identifies this build of the program: size and modification time */
     char origin[96]; /* who chose the settings, or "" */
     char saved[24];  /* the date, or "" */
 };
 
-/* Reads any bytes. Returns false, with a clause in `why`, unless they are a whole profile in a format that
- * we know. The values of its settings are not checked, since they may be for another machine. */
+/* Accepts arbitrary bytes. Returns false, with the reason in `why`, unless they are a complete profile in a
+ * known format. Option values are not validated, since they may be for another machine. */
 bool pf_profile_parse(struct pf_slice text, struct pf_profile *out, struct pf_text *why);
 
 /* As pf_line_next, for the lines that are settings. */
 bool pf_profile_next_setting(struct pf_line *line);
 
-/* Lays the settings of the profile `text`, from the file `path`, over the reading's. If one has a bad value
- * it uses none, and returns false with the reason in `why`. */
+/* Applies the settings of the profile `text`, read from `path`. If any value is bad it applies none, and
+ * returns false with the reason in `why`. */
 bool pf_profile_apply(struct pf_reading *reading, const char *path, struct pf_slice text,
                       struct pf_text *why);
 

@@ -77,7 +77,7 @@ static bool holds_a_profile(const char *folder)
     return false;
 }
 
-/* A rebuild is an everyday event, and the ranks on one machine would all say the same. */
+/* Only one rank on each machine warns of an unusable profile, since all would say the same. */
 static bool speaks_for_machine(const struct pf_reading *reading)
 {
     struct pf_rank rank;
@@ -131,7 +131,8 @@ static void read_file(struct pf_reading *reading, const char *path, const struct
     pf_text_file_close(&file);
 }
 
-/* --profile is stronger than the profile, but must be known first. Its faults are reported in their turn. */
+/* PAGEFIT_PROFILE ranks above the profile, but selects it and so must be read first. A bad value is reported
+ * later, with the other variables. */
 static void peek_at_choice(struct pf_reading *reading)
 {
     const struct pf_option *option = &pf_options[PF_OPTION_PROFILE];

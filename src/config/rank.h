@@ -1,4 +1,4 @@
-/* Where a process stands in an MPI or Slurm job. */
+/* The rank of this process in an MPI or Slurm job. */
 #pragma once
 
 struct pf_rank {

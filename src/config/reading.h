@@ -1,5 +1,5 @@
-/* One pass over the sources of settings, from the weakest to the strongest. It prints nothing: what is
- * wrong goes to the caller's hook. Nothing here allocates. */
+/* One pass over all sources of settings, from the lowest precedence to the highest. It prints nothing:
+ * problems go to the caller's callback. Nothing here allocates. */
 #pragma once
 
 #include "config/options.h"
@@ -7,13 +7,13 @@
 #define PF_OWN_EXECUTABLE "/proc/self/exe"
 
 enum pf_problem {
-    PF_PROBLEM_IGNORED,   /* a setting that we do not know or honour */
-    PF_PROBLEM_BAD_VALUE, /* one that we know, and cannot use */
-    PF_PROBLEM_BAD_FILE,  /* a config file of which nothing can be used */
+    PF_PROBLEM_IGNORED,   /* an unknown or unsupported setting */
+    PF_PROBLEM_BAD_VALUE, /* a known setting with an invalid value */
+    PF_PROBLEM_BAD_FILE,  /* a config file that cannot be used at all */
 };
 
 struct pf_reading {
-    /* The caller sets these. The hooks may be NULL. */
+    /* Inputs, set by the caller. The callbacks may be NULL. */
     struct pf_config *config;
     char *const *envp;
     const char *program;
@@ -24,18 +24,19 @@ struct pf_reading {
     void (*on_problem)(struct pf_reading *reading, enum pf_problem kind, const char *message);
     void (*on_set)(struct pf_reading *reading, const struct pf_option *option, const char *origin,
                    bool partial);
-    void *context; /* for the hooks */
+    void *context; /* for the callbacks */
 
-    /* The pass keeps these. */
+    /* State of the pass. */
     unsigned problems;
-    unsigned named_regions;  /* by the current source, so that its `regions` does not switch them off */
+    unsigned named_regions;  /* regions that the current source named in `pages` or `source`; its `regions`
+                                keeps them on */
     unsigned relative_paths; /* a bit for each option whose path depends on the current folder */
     size_t default_hugetlb;  /* HUGETLB_DEFAULT_PAGE_SIZE, or PF_PAGES_AUTO */
-    unsigned profiled;       /* a bit for each option that a profile set, and nothing stronger */
+    unsigned profiled;       /* a bit for each option that a profile set and no later source overrode */
     char profile_program[PF_CONFIG_PATH_MAX]; /* whose profile was read, or "" */
 };
 
-/* A reading of this machine's sources, with no hooks. */
+/* Prepares a pass over this machine's sources, with no callbacks. */
 struct pf_reading pf_reading_of(struct pf_config *out, char *const *envp, const char *program,
                                 const struct pf_config_checks *checks);
 
@@ -49,13 +50,14 @@ void pf_reading_run(struct pf_reading *reading);
 bool pf_reading_set(struct pf_reading *reading, const struct pf_option *option, struct pf_slice value,
                     const char *origin, struct pf_slice typed);
 
-/* Tells the hook of a change that was made without pf_reading_set. */
+/* Calls `on_set` for a change that was made without pf_reading_set. */
 void pf_reading_changed(struct pf_reading *reading, enum pf_option_id id, const char *origin, bool partial);
 
+/* Counts a problem, and passes its message to `on_problem`. */
 void pf_reading_problem(struct pf_reading *reading, enum pf_problem kind, const char *format, ...)
     PF_PRINTF(3, 4);
 
-/* Reports the bad value in `typed`, which is cut short if it would crowd out the reason. */
+/* Reports the bad value in `typed`, truncated if necessary to leave room for the reason. */
 void pf_reading_reject(struct pf_reading *reading, struct pf_slice typed, const char *why);
 
 /* A variable of the environment. The value is trimmed. */

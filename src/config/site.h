@@ -1,8 +1,8 @@
-/* Where the site's pagefit.conf is. It follows an installation that was moved or packaged. */
+/* Locates the site-wide pagefit.conf, also in an installation that was relocated. */
 #pragma once
 
-/* Notes that `file`, a part of pagefit, is installed in PREFIX/`folder`. If that prefix has a file of
- * settings, it becomes the site's. Call it before the settings are read. */
+/* Derives PREFIX from `file`, a part of pagefit that is installed in PREFIX/`folder`. If PREFIX has a
+ * pagefit.conf, that becomes the site file. Call it before the settings are read. */
 void pf_site_locate(const char *file, const char *folder);
 
 /* That file, or else the one in the folder that the build was configured with. It need not exist. */

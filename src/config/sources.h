@@ -1,17 +1,17 @@
-/* The sources of settings. Each lays what it holds over what the reading has so far. */
+/* The sources of settings. Each overrides what earlier sources have set. */
 #pragma once
 
 #include "config/reading.h"
 
-/* A file of `key = value` lines. One that does not exist holds nothing. */
+/* A file of `key = value` lines. A missing file is no error. */
 void pf_read_config_file(struct pf_reading *reading, const char *path);
 
-/* The same for any bytes, which messages say are from `path`. */
+/* The same for text in memory. Messages name `path` as its origin. */
 void pf_read_config_text(struct pf_reading *reading, const char *path, struct pf_slice text);
 
 #define PF_USER_FILE "pagefit.conf"
 
-/* The path of `name` in the user's folder of pagefit. False if there is none that may be used. */
+/* The path of `name` in the user's pagefit configuration directory. False if there is no usable directory. */
 bool pf_user_path(const struct pf_reading *reading, const char *name, char out[PF_CONFIG_PATH_MAX]);
 
 /* The saved profile of the program, if it is for this build and this type of machine. */

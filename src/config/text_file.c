@@ -10,7 +10,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-/* More than some threads have of stack, so it is mapped. The calls are raw because the shim wraps libc's. */
+/* Too large for a small thread stack, so the buffer is mapped, with raw system calls that the shim does not
+ * intercept. */
 #define CAPACITY (PF_SETTINGS_FILE_MAX + 1)
 
 static const char *kind_fault(int fd)
@@ -47,7 +48,8 @@ static struct pf_text_file read_whole(int fd)
 struct pf_text_file pf_text_file_open(const char *path)
 {
     int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    /* After su, HOME may be a folder that is closed to us. That says nothing of a file in it. */
+    /* After su, HOME may be a directory that we cannot search. That is an error only if the file is known to
+     * exist. */
     if (fd < 0 && errno != ENOENT && errno != ENOTDIR && access(path, F_OK) == 0)
         return (struct pf_text_file){.fault = "it cannot be opened; check its permissions",
                                      .forbidden = true};

@@ -42,7 +42,7 @@ static bool drop_suffix(struct pf_slice *value, const char *suffix)
     return true;
 }
 
-/* A decimal number, times `scale`. What is then still a fraction is refused. */
+/* Parses a decimal number and multiplies it by `scale`. The product must be an integer. */
 static bool parse_scaled(struct pf_slice value, uint64_t scale, uint64_t *out)
 {
     struct pf_slice whole;

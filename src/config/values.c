@@ -61,7 +61,8 @@ VERBOSITY_TYPE(verbose, PF_VERBOSE);
 
 static bool parse_reserve(struct pf_reading *reading, struct pf_slice value, struct pf_text *why)
 {
-    /* Less is a count of pages, or a size that lacks its unit. More is beyond any address space. */
+    /* A smaller value is probably a page count, or a size without its unit. A larger one exceeds any address
+     * space. */
     const size_t least = 64 * PF_KIB, most = PF_GIB << 20;
     size_t size = 0;
     int error = pf_slice_is(value, "none") ? 0 : pf_parse_size(value, &size);

@@ -117,7 +117,7 @@ static void format_by_region(const struct choice_field *field, const struct pf_c
     }
 }
 
-/* The sizes of x86-64, arm64 and POWER. They need no look at the kernel. */
+/* The page sizes of x86-64, arm64 and POWER, which are accepted without asking the kernel. */
 static bool is_common_size(size_t size)
 {
     static const size_t kib[] = {4, 16, 64, 2 << 10, 16 << 10, 32 << 10, 512 << 10, 1 << 20, 16 << 20};

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Variables through which the processes of a job talk to each other. */
+/* Internal variables, which `pagefit run` passes to the processes of a job. */
 static bool is_internal(struct pf_slice name)
 {
     static const char *const names[] = {"PAGEFIT_JOB", PF_WARNED_VARIABLE};

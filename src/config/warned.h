@@ -1,5 +1,5 @@
-/* The warnings about settings that the launcher has given, so that the job's processes do not repeat them.
- * A setting that a script makes later, inside the job, still gets its warning. */
+/* The warnings about settings that `pagefit run` has already printed, so that the job's processes do not
+ * repeat them. A setting that a script makes later, inside the job, still gets its warning. */
 #pragma once
 
 #include "base/fingerprint.h"

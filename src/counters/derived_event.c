@@ -111,7 +111,7 @@ void pf_derived_event_include_kernel(struct pf_derived_event *derived)
     }
 }
 
-/* Unmapping this many pages flushes the whole TLB, so that the code misses too. */
+/* Unmapping this many pages flushes the whole TLB, which causes ITLB misses too. */
 static void provoke_events(void)
 {
     enum { PAGES = 40 };

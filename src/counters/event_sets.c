@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A thread may give up its own post for an inherited one. */
+/* A thread may use two sets in turn: its own, and then an inherited one. */
 enum { MAX_SETS = 2 * PF_MAX_COUNTED_THREADS };
 
 static const struct pf_derived_event *events;
@@ -21,7 +21,7 @@ static size_t event_count;
 static int event_errors[PF_MAX_EVENTS];
 
 static struct pf_event_set *sets;
-static struct pf_perf_counter *counters; /* `width` for each post */
+static struct pf_perf_counter *counters; /* `width` for each set */
 static size_t width, descriptors_each;
 static atomic_size_t set_count, sets_in_use;
 static PF_THREAD_LOCAL bool waits_are_limited;
@@ -45,7 +45,7 @@ static struct pf_event_set *append(bool inherited)
     return set;
 }
 
-/* New threads get half of the budget, which leaves room for inherited posts. */
+/* Per-thread sets may use half of the descriptor budget. The rest is kept for inherited sets. */
 struct pf_event_set *pf_event_sets_add(bool inherited)
 {
     bool fits =
@@ -58,7 +58,8 @@ struct pf_event_set *pf_event_set_at(size_t index)
     return index < set_count ? &sets[index] : NULL;
 }
 
-/* A post's descriptors are the program's only while that has one thread. Otherwise they are the worker's. */
+/* An operation on a set's descriptors. They are in the program's table while it has one thread, and otherwise
+ * in the worker's, which must then run the operation. */
 struct request {
     const struct pf_event_set *set;
     size_t event, terms;
@@ -149,10 +150,10 @@ static struct pf_event_value read_event(const struct pf_event_set *set, size_t e
         enum { BRIEF_NS = 20000000 };
         struct pf_perf_reading reading = {0};
         count.error = pf_perf_counter_read(&counters_of(set, event)[term], &reading);
-        /* A thread may end before its events have had their turn. */
+        /* A short-lived thread may end before multiplexing schedules its events, which is no error. */
         if (!count.error && !reading.running_ns && reading.enabled_ns > BRIEF_NS)
             count.error = -EBUSY;
-        /* The two times are not taken at quite the same moment. */
+        /* The kernel does not read the two times at quite the same moment, so 1% is tolerated. */
         bool partial = reading.running_ns < reading.enabled_ns - reading.enabled_ns / 100;
         double scale =
             partial && reading.running_ns ? (double)reading.enabled_ns / (double)reading.running_ns : 1;
@@ -171,7 +172,7 @@ static uint64_t cpu_ns_of(int tid)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-/* A thread's own figure takes no descriptor. */
+/* getrusage needs no descriptor, but works only for the calling thread. */
 static int64_t faults_of(int tid)
 {
     struct rusage usage;
@@ -196,7 +197,7 @@ static void read_and_close_events(void *argument)
     close_all_events(argument);
 }
 
-/* `read` is one of those two. */
+/* `read` is read_events or read_and_close_events. */
 static void read_open(const struct pf_event_set *set, void (*read)(void *), struct pf_event_values *out)
 {
     *out = (struct pf_event_values){.faults = -1};
@@ -239,7 +240,7 @@ void pf_event_sets_limit_waits(void)
     waits_are_limited = true;
 }
 
-/* If it is closed while it is being read, the reading is dropped. */
+/* If the set is closed during the read, its final counts replace what was read. */
 bool pf_event_set_read(const struct pf_event_set *set, struct pf_event_values *out)
 {
     enum pf_event_set_state state = set->state;
@@ -317,7 +318,7 @@ static bool list_threads(bool inherited)
     return false;
 }
 
-/* An event is counted in all threads or in none. A thread that has ended meanwhile is passed over. */
+/* An event is counted in all threads or in none. A thread that has exited meanwhile is skipped. */
 static int open_everywhere(size_t event)
 {
     size_t needed = events[event].term_count;
@@ -362,8 +363,8 @@ static void open_listed(bool may_use_worker)
     }
 }
 
-/* A thread that is born meanwhile may or may not have inherited meters, so it can neither be skipped nor be
- * given its own. Then the work starts over. */
+/* A thread that is created meanwhile may or may not have inherited the counters, so it can be neither skipped
+ * nor given its own. In that case all sets are opened again. */
 void pf_event_sets_begin(const struct pf_derived_event *chosen, size_t count, bool inherited,
                          int errors[PF_MAX_EVENTS])
 {

@@ -9,7 +9,7 @@
     (PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |                                 \
      PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
 
-/* A figure is the sum of those of its rows that open. The names are PAPI's. */
+/* A standard event is the sum of those of its rows that open. The names are PAPI's. */
 static const struct generic {
     enum pf_event event;
     unsigned type, config;
@@ -34,7 +34,7 @@ void pf_generic_choose(size_t count, struct pf_derived_event *out)
         derived->terms[term] = pf_perf_generic_event(row->type, row->config);
         derived->weights[term] = 1;
         pf_format(derived->name + length, sizeof derived->name - length, "%s%s", term ? "+" : "", row->name);
-        /* There was no trial, so a hardware event that reads 0 is not believed. */
+        /* No test workload has run, so a hardware event that reads 0 is reported as unavailable. */
         derived->reads_zero = row->type != PERF_TYPE_SOFTWARE;
     }
 }

@@ -1,7 +1,7 @@
-/* The kernel's generic events, which are PAPI's last choice for each figure and can be had without it. */
+/* The kernel's generic perf events. They are also PAPI's last resort, and can be used without loading it. */
 #pragma once
 
 #include "counters/derived_event.h"
 
-/* Makes recipes for the first `count` standard events. `out` starts as all zeroes. */
+/* Defines the first `count` standard events. `out` must be zeroed. */
 void pf_generic_choose(size_t count, struct pf_derived_event *out);

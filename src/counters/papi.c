@@ -150,7 +150,7 @@ static bool opens_as_generic(const struct perf_event_attr *event)
     return true;
 }
 
-/* Adding an event makes PAPI open it. Nothing less shows that it exists: PAPI lists what it cannot open. */
+/* PAPI lists events that it cannot open, so the only test is to add the event to a set, which opens it. */
 static bool add_term(int event_set, struct pf_slice term, struct perf_event_attr *out)
 {
     char name[512];
@@ -159,7 +159,7 @@ static bool add_term(int event_set, struct pf_slice term, struct perf_event_attr
            (generic_only ? opens_as_generic(out) : papi.PAPI_add_named_event(event_set, name) == PAPI_OK);
 }
 
-/* Fills `out` but for its weights, which are set already. */
+/* Opens the terms together as a test, and fills in `out`, whose weights are already set. */
 static bool try_terms(const struct pf_slice *terms, size_t count, struct pf_derived_event *out)
 {
     int event_set = PAPI_NULL;
@@ -213,7 +213,8 @@ static bool try_preset(int preset, struct pf_derived_event *out)
     return try_terms(terms, info->count, out);
 }
 
-/* Takes the first candidate that counts. Failing that, the first that opens may still count a longer run. */
+/* Takes the first candidate that counts the test workload. Failing that, the first that opens, which may
+ * still count in a longer run. */
 static void choose_standard(const struct choice *choice, struct pf_derived_event *out)
 {
     static struct pf_derived_event candidate;
@@ -307,7 +308,8 @@ void pf_papi_guess(struct pf_slice typed, struct pf_text *out)
     struct event_guess search = {.guess.typed = typed};
     consider_presets(&search);
     consider_natives(&search);
-    /* So many names share a prefix that one says nothing. An event that lacks its mask is no misspelling. */
+    /* Event names share long prefixes, so only the edit distance counts. A known event that lacks its unit
+     * mask is not a misspelling. */
     if (search.guess.best && search.guess.distance <= 2 &&
         (strlen(search.best) != typed.length || strncasecmp(search.best, typed.data, typed.length) != 0))
         pf_text_add(out, "%s", search.best);

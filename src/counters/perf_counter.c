@@ -13,7 +13,7 @@ static int open_event(struct perf_event_attr *event, int tid)
     return fd < 0 ? -errno : (int)fd;
 }
 
-/* Headers before Linux 5.13 lack inherit_thread, so it is set by its place among the flags. */
+/* Headers before Linux 5.13 lack inherit_thread, so it is set by its bit position. */
 static void set_inherit_thread(struct perf_event_attr *event, bool on)
 {
     enum { PLACE = 35 };
@@ -22,7 +22,8 @@ static void set_inherit_thread(struct perf_event_attr *event, bool on)
     flags[PLACE / 8] = on ? flags[PLACE / 8] | bit : flags[PLACE / 8] & ~bit;
 }
 
-/* Older kernels cannot leave child processes out, and some PMUs cannot leave virtual machines out. */
+/* Retries without inherit_thread, which older kernels lack, and without exclude_guest, which some PMUs lack.
+ */
 static int open_with_fallbacks(struct perf_event_attr event, int tid, bool inherited)
 {
     event.size = sizeof event;
@@ -44,7 +45,8 @@ size_t pf_perf_counter_budget(void)
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur / 2 : 0;
 }
 
-/* With many threads the few high numbers run out. Then the upper half comes before the lowest ones. */
+/* With many threads, the descriptors that pf_os_keep_fd prefers run out. The upper half of the range is then
+ * the next choice. */
 static void move_up(struct pf_kept_fd *kept)
 {
     int lowest = (int)pf_min(pf_perf_counter_budget(), 512);

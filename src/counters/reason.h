@@ -10,9 +10,9 @@ struct pf_perf_access {
     uint64_t paranoid;  /* kernel.perf_event_paranoid; 0 if it is negative or unknown */
 };
 
+/* Finds out what perf_event_open allows this process. */
 void pf_perf_access_probe(struct pf_perf_access *out);
 
-/* Explains why `papi` lacks a recipe for `event`. `papi` is not looked at when software events do not open.
- */
+/* Explains why `event` has no terms in `papi`. If software events do not open, `papi` is not used. */
 void pf_counters_explain(const struct pf_perf_access *access, const struct pf_papi_result *papi, size_t event,
                          struct pf_text *out);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static bool per_thread;
-static struct pf_lock lock; /* for adding posts, and for `begun` */
+static struct pf_lock lock; /* guards adding event sets, and `begun` */
 static bool begun;
 static atomic_uint combined_threads;
 static atomic_bool missed_a_thread;
@@ -20,7 +20,7 @@ static PF_THREAD_LOCAL bool own_is_combined;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-/* A thread that is older than the counting has to look for its post. Call it with the lock held. */
+/* A thread that existed before counting began looks up its event set here. The lock must be held. */
 static void find_own_set(void)
 {
     if (own_set || own_is_combined)
@@ -34,7 +34,7 @@ static void find_own_set(void)
     own_set = own_is_combined ? NULL : set;
 }
 
-/* The first round of destructors only asks for a second, so that the program's own are counted. */
+/* Re-arms itself in the first round of TLS destructors, so that the program's own destructors are counted. */
 static void thread_ends(void *round)
 {
     if (round == &exit_key && pthread_setspecific(exit_key, &has_exit_key) == 0)
@@ -92,7 +92,7 @@ void pf_counters_thread_created(struct pf_thread_ticket ticket, const pthread_t 
     if (!ticket.set)
         return;
     int saved = errno;
-    /* The thread waits at the gate, so it is alive. The name of its CPU clock holds its id. */
+    /* The new thread is blocked on `opening`, so it is alive. Its CPU clock id encodes its tid. */
     clockid_t clock = 0;
     if (thread && pthread_getcpuclockid(*thread, &clock) == 0)
         pf_event_set_open(ticket.set, ~clock >> 3);
@@ -102,7 +102,8 @@ void pf_counters_thread_created(struct pf_thread_ticket ticket, const pthread_t 
     errno = saved;
 }
 
-/* Counting began while this thread was being created, or its creator found no room for any post. */
+/* Opens the caller's own set, if counting began while it was being created or its creator found no room for
+ * one. */
 static void catch_up(void)
 {
     pf_lock(&lock);
@@ -142,7 +143,7 @@ void pf_counters_each_thread(void (*visit)(const struct pf_thread_counts *thread
     enum { NOTABLE_NS = 100000000 };
     if (!per_thread || !pf_event_set_at(0))
         return;
-    /* What the threads leave of the process's figures is the others'. */
+    /* The other threads get the process's totals minus those of the listed threads. */
     uint64_t all_ns = pf_os_process_cpu_ns();
     struct pf_thread_counts others = {.threads = combined_threads,
                                       .values = {.cpu_ns = all_ns, .faults = (int64_t)pf_os_page_faults()}};

@@ -27,7 +27,8 @@ static void place(struct scan *scan, enum pf_region region, uintptr_t start, uin
         .start = remap.start, .size = (size_t)(remap.end - remap.start), .region = region};
     bool large = pf_worth_large_pages(&remap.choice, range.size);
     struct pf_range known;
-    /* The program's own segments are in the report however small. */
+    /* The main program's segments are registered for the report even if they are too small for large pages.
+     */
     if ((!large && scan->past_program) || pf_registry_find(range.start, &known))
         return;
     if (!large) {
@@ -39,7 +40,7 @@ static void place(struct scan *scan, enum pf_region region, uintptr_t start, uin
     scan->moved_text |= pf_remap(&remap) && region == PF_REGION_TEXT;
 }
 
-/* Where the part ends that the loader has made read-only, if it lies in `segment`. */
+/* The first address of `segment` that is still writable after RELRO. */
 static uintptr_t writable_start(const struct dl_phdr_info *object, const ElfW(Phdr) * segment)
 {
     uintptr_t start = segment->p_vaddr;
@@ -49,7 +50,7 @@ static uintptr_t writable_start(const struct dl_phdr_info *object, const ElfW(Ph
     return object->dlpi_addr + start;
 }
 
-/* The copy itself runs on our data, libc's and the loader's. */
+/* The shim, the dynamic loader and the vDSO are never remapped: the remapping code itself uses them. */
 static bool is_ours(const struct pf_module *object)
 {
     static const char here;

@@ -8,7 +8,8 @@ struct pf_image_settings {
     const struct pf_page_choice *choice; /* for each region */
 };
 
-/* Deals with each loaded object that it has not yet. It allocates nothing. Returns whether it moved text. */
+/* Remaps the segments of every loaded object that is not yet registered. It allocates nothing. Returns
+ * whether it remapped text. */
 bool pf_image_scan(const struct pf_image_settings *settings);
 
 /* Forgets the objects that have been unloaded. */

@@ -53,8 +53,8 @@ static int write_object(struct dl_phdr_info *object, size_t size, void *map)
     return 0;
 }
 
-/* Anyone may put a link, a FIFO or a file there, at any time. A later call adds to our own file, which a JIT
- * may share. */
+/* Another user may create a symbolic link, a FIFO or a file at this path at any time. Later calls append to
+ * our own file, which a JIT compiler may share. */
 static FILE *open_map(const char *path)
 {
     static pid_t created_by;

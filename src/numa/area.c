@@ -70,7 +70,7 @@ float pf_area_counts(const struct pf_area *area, size_t index, float *counts)
     return total;
 }
 
-/* A running vote, in which another thread's sample cancels one of the leader's. A majority always wins it. */
+/* The Boyer-Moore majority vote, with a saturating count. */
 static void vote(struct pf_node_count *entry, unsigned tid)
 {
     enum { MOST_VOTES = 15 };
@@ -84,7 +84,7 @@ static void vote(struct pf_node_count *entry, unsigned tid)
 
 void pf_area_count(struct pf_area *area, uintptr_t address, int node, int tid)
 {
-    /* More would only make a cell slow to change its mind. */
+    /* Counts are halved at this value, so that a cell adapts quickly when its users change. */
     const float enough = 128;
     size_t index = pf_area_index(area, address);
     struct pf_node_count *counts = counts_of(area, index);
@@ -98,7 +98,8 @@ void pf_area_count(struct pf_area *area, uintptr_t address, int node, int tid)
     area->remote_samples += owner >= 0 && owner != node;
 }
 
-/* Samples fade by their number and not by the clock, so that a large area keeps enough of them. */
+/* Counts decay with the number of new samples and not with time, so that a large area keeps enough of them.
+ */
 bool pf_area_age(struct pf_area *area)
 {
     enum { LEAST_WINDOW = 3000, WINDOW_PER_CELL = 24, LEAST_SAMPLES = 64 };

@@ -1,14 +1,14 @@
-/* A hot area, and who refers to it. It is cut into cells, which move as one: a large page, or a group of
- * smaller ones. Nothing here looks at the memory itself. */
+/* A hot area and its reference counts by node. It is divided into cells, the units of migration: a large
+ * page, or a group of smaller ones. Nothing here accesses the memory itself. */
 #pragma once
 
 #include "numa/thread_nodes.h"
 #include "pages/candidates.h"
 
-/* Owners, besides a node. */
+/* Values of a cell's `owner` other than a node. */
 enum { PF_UNSEEN = -1, PF_SHARED = -2 };
 
-/* Why a cell is not where it belongs. */
+/* What keeps a cell from moving to its preferred node. */
 enum pf_held_by {
     PF_HELD_NONE,
     PF_HELD_BOUNCES,
@@ -19,14 +19,14 @@ enum pf_held_by {
 };
 
 struct pf_cell {
-    uint32_t run_start; /* pf_infer's own */
+    uint32_t run_start; /* scratch space of pf_infer */
     int16_t owner;      /* as last inferred */
-    int16_t node;       /* where the kernel last showed a page of it, or PF_NO_NODE */
+    int16_t node;       /* the node that the kernel last reported for one of its pages, or PF_NO_NODE */
     struct pf_move_history history;
     uint8_t held_by;
     uint8_t failures;
     bool uncertain;  /* its own samples, or those next to it, disagree with its owner */
-    bool due;        /* for a look in this round */
+    bool due;        /* it is to be examined in this round */
     bool has_policy; /* the program has given it a memory policy */
 };
 
@@ -57,7 +57,7 @@ struct pf_area {
 bool pf_area_open(struct pf_area *area, struct pf_extent extent, int nodes);
 void pf_area_close(struct pf_area *area);
 
-/* Takes over what `old` knows of the cells that both have. */
+/* Copies the state of the cells that also exist in `old`. */
 void pf_area_inherit(struct pf_area *area, const struct pf_area *old);
 
 static inline size_t pf_area_index(const struct pf_area *area, uintptr_t address)
@@ -71,14 +71,15 @@ struct pf_extent pf_area_cell(const struct pf_area *area, size_t index);
 /* Stores a cell's counts by node, and returns their sum. */
 float pf_area_counts(const struct pf_area *area, size_t index, float *counts);
 
+/* Counts one reference by thread `tid`, running on `node`. */
 void pf_area_count(struct pf_area *area, uintptr_t address, int node, int tid);
 
-/* Ends a round of counting, and lets old samples fade. If the new ones contradict the owners, it forgets them
- * all, and returns true: a new phase has begun. */
+/* Ends a round of counting, and decays old counts. If the new samples contradict the inferred owners, it
+ * clears all counts and returns true: the program has entered a new phase. */
 bool pf_area_age(struct pf_area *area);
 
 /* Forgets the counts, but not how often each cell has moved. */
 void pf_area_forget(struct pf_area *area);
 
-/* The predictive criterion: what a thread counted on its old node now counts for its new one. */
+/* The predictive criterion: moves the counts of each migrated thread from its old node to its new one. */
 void pf_area_follow_threads(struct pf_area *area, const struct pf_thread_nodes *thread_nodes);

@@ -30,7 +30,8 @@ static bool make_room(struct pf_areas *list)
     return true;
 }
 
-/* Extents come by their starts. Two that share a page become one, or each would pull it its own way. */
+/* Extents must arrive in address order. Two that share a page are merged, or they would move it back and
+ * forth. */
 static void append(struct pf_areas *list, struct pf_extent extent)
 {
     size_t page =

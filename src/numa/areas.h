@@ -3,7 +3,7 @@
 
 #include "numa/area.h"
 
-/* All zeroes is empty. */
+/* Zero it before first use. */
 struct pf_areas {
     size_t count, capacity;
     struct pf_area *of; /* by address */
@@ -13,8 +13,8 @@ struct pf_areas {
 #define PF_EACH_AREA(area, areas)                                                                            \
     for (struct pf_area *area = (areas)->of; (area) != (areas)->of + (areas)->count; (area)++) /* NOLINT */
 
-/* Follows the address space, and keeps the counts of what is still there. Returns whether anything changed.
- */
+/* Updates the areas to the current address space, keeping the counts of those that remain. Returns whether
+ * anything changed. */
 bool pf_areas_refresh(struct pf_areas *areas, int nodes);
 
 /* The lowest area that ends above `address`, or NULL. */

@@ -74,7 +74,7 @@ static enum pf_balancing balancing_of(const struct pf_engine *engine)
     return engine->figures->balancer_excluded ? PF_BALANCING_EXCLUDE : PF_BALANCING_KEEP;
 }
 
-/* Returns whether there was anything to act on. */
+/* Handles thread migrations since the last round. Returns whether there were any to act on. */
 static bool follow_threads(struct pf_engine *engine, enum pf_criterion policy)
 {
     bool predicts = engine->counts_are_old && policy == PF_CRITERION_PREDICTIVE;
@@ -191,7 +191,8 @@ uint64_t pf_engine_round(struct pf_engine *engine, const struct pf_migration_tun
     round.seen = traffic.on_own_node;
     uint64_t moved_before = engine->figures->pages_moved;
     uint64_t moving = awake ? rearrange(engine, tuning, &round) : 0;
-    /* The program may end before another round, so the same references stand in for new ones until then. */
+    /* The program may end before the next round, so locality after the move is estimated from this round's
+     * references. */
     if (engine->figures->pages_moved != moved_before) {
         note_locality(engine, pf_traffic_take(state, references, count, awaits_team, false).all);
         engine->recent = (struct pf_locality){0};

@@ -10,7 +10,7 @@
 
 enum { CAPACITY = 65536 };
 
-/* Under the registry's lock, which fork takes too. */
+/* Guarded by the page registry's lock, which fork also takes. */
 static struct pf_extent *_Atomic ranges;
 static size_t count;
 

@@ -1,4 +1,4 @@
-/* The ranges that the program has registered as hot. */
+/* The ranges that the program has registered for migration. */
 #pragma once
 
 #include "numa/area.h"
@@ -13,5 +13,5 @@ int pf_hot_ranges_remove(const void *start);
 /* Whether any has ever been added. */
 bool pf_hot_ranges_in_use(void);
 
-/* Visits each, by their starts. Its backing holds only where the page registry does not know better. */
+/* Visits the ranges in address order. The page registry's backing, where it has one, overrides a range's. */
 void pf_hot_ranges_each(void (*visit)(struct pf_extent range, void *context), void *context);

@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-/* Within a tenth of a bit, which is all that the prices need. */
+/* An approximation to within 0.1, which is enough for code lengths. */
 static float log2_of(unsigned number)
 {
     int whole = 31 - __builtin_clz(number);
     return (float)whole + (float)number / (float)(1U << whole) - 1;
 }
 
-/* What it takes to describe something, in bits. One sample in twenty of an owned run is taken to be astray.
- */
+/* Code lengths in bits, of one sample and of a run boundary. They assume that 5% of an owned run's samples
+ * come from other nodes. */
 struct lengths {
     float own, remote, shared, cut;
 };
@@ -27,14 +27,14 @@ static struct lengths code_lengths_for(const struct pf_area *area)
                             .cut = 7 + log2_of(users)};
 }
 
-/* The cheapest description of the cells so far that ends in a run of one kind. */
+/* The shortest encoding of the cells so far whose last run has a given owner. */
 struct path {
     double bits;
     uint32_t run_start;
 };
 
-/* Viterbi's method. A cut always leaves the cheapest path, so each cell needs to keep only the last run of
- * that one. */
+/* The Viterbi algorithm. A new run always branches off the best path, so each cell needs to store only that
+ * path's last run. */
 static void find_paths(struct pf_area *area)
 {
     const struct lengths lengths = code_lengths_for(area);
@@ -63,11 +63,11 @@ struct remote_share {
 };
 
 struct spread {
-    size_t first, last; /* of a run's cells that have samples */
-    size_t longest_gap; /* how many in a row it may well leave without one */
+    size_t first, last; /* the first and last cell of the run that have samples */
+    size_t longest_gap; /* the most consecutive unsampled cells that chance would explain */
 };
 
-/* A hot spot says little of the rest. */
+/* Each cell's count is capped, so that one hot cell does not inflate the sample density. */
 static struct spread spread_of(const struct pf_area *area, size_t start, size_t end)
 {
     const float most_per_cell = 4, spacings = 8;
@@ -93,8 +93,8 @@ static void label(struct pf_area *area, size_t start, size_t end, int owner, boo
     }
 }
 
-/* Cells with no sample get the owner only between two that have some. A long gap is a cold array, or the part
- * of a thread that has not been sampled there yet. */
+/* An unsampled cell gets the run's owner only in a short gap between sampled ones. A long gap is cold data,
+ * or belongs to a thread that has not been sampled there yet. */
 static void label_run(struct pf_area *area, size_t start, size_t end, int owner,
                       struct remote_share *remote_share)
 {
@@ -106,7 +106,7 @@ static void label_run(struct pf_area *area, size_t start, size_t end, int owner,
         float counts[PF_MAX_NODES], total = pf_area_counts(area, index, counts);
         if (total <= 0)
             continue;
-        /* One stray sample beyond a run's true end would stretch it. */
+        /* A single sample at either end of a run may be an outlier. */
         bool lone_end = (index == spread.first || index == spread.last) && total <= 1;
         bool uncertain = owner >= 0 && (2 * counts[owner] <= total || lone_end);
         if (gap_start < index && index - gap_start <= spread.longest_gap)

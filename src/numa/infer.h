@@ -1,17 +1,14 @@
-/* Finds the owners of whole ranges from sparse samples. It is pure.
- *
- * Threads mostly work on contiguous parts of an array, so a few samples can speak for the cells between them.
- * An area is cut into runs, each either one node's or shared, such that they explain the samples best at a
- * fixed price for each cut. */
+/* Infers the owning node of every cell from sparse samples. It is pure. Threads mostly work on contiguous
+ * parts of an array, so a few samples predict the cells between them. An area is segmented into runs, each
+ * owned by one node or shared, by minimum description length with a fixed cost for each boundary. */
 #pragma once
 
 #include "numa/area.h"
 
-/* Sets each cell's `owner` and `uncertain`. A cell whose owner has changed with a thread's move may move
- * again, whatever its bounces. */
+/* Sets each cell's `owner` and `uncertain`, and the area's `remote_share`. */
 void pf_infer(struct pf_area *area);
 
-/* Pools the samples of one run at a time. All zeroes to begin with, and after pf_infer. */
+/* Caches the summed counts of one run. Zero it before first use and after pf_infer. */
 struct pf_run_counts {
     const struct pf_area *area;
     size_t start, end;

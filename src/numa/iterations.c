@@ -10,7 +10,7 @@ bool pf_iterations_round_is_due(struct pf_iterations *iterations, const void *re
     }
     if (elapsed < (region == iterations->anchor ? period_ms : pf_max(iterations->timeout_ms, period_ms)))
         return false;
-    /* An anchor may only seem lost because iterations are long, so the next gets twice the time. */
+    /* The anchor may have timed out only because iterations are long, so the timeout doubles. */
     *iterations = (struct pf_iterations){region, now_ms, 2 * elapsed};
     return true;
 }

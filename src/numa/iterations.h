@@ -1,18 +1,17 @@
-/* Finds the ends of a program's outer iterations among the ends of its parallel regions. It is pure.
- *
- * Whichever region one starts from, the time until it comes again is a whole number of iterations. So rounds
- * that all follow the same region see every phase of the iteration in its true proportion. */
+/* Detects the ends of a program's outer iterations from the ends of its parallel regions. It is pure. The
+ * time between two ends of the same region, the anchor, is a whole number of iterations. So rounds that all
+ * follow the anchor sample every phase of the iteration in its true proportion. */
 #pragma once
 
 #include "base/util.h"
 
-/* All zeroes to begin with. */
+/* Zero it before first use. */
 struct pf_iterations {
     const void *anchor;
     uint64_t last_ms;    /* of the last round */
-    uint64_t timeout_ms; /* after this, the anchor is taken to have left the loop */
+    uint64_t timeout_ms; /* if the anchor does not recur within this time, another region replaces it */
 };
 
-/* `region` has ended. Returns whether a round is due; they are `period_ms` apart or more. */
+/* Called when `region` has ended. Returns whether a round is due; rounds are at least `period_ms` apart. */
 bool pf_iterations_round_is_due(struct pf_iterations *iterations, const void *region, uint64_t now_ms,
                                 uint64_t period_ms);

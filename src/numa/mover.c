@@ -6,7 +6,8 @@
 
 #include <errno.h>
 
-/* A THP has up to 8192 base pages. A call stops at its first failure, so it gets no more than BATCH_MOVES. */
+/* A THP has up to 8192 base pages. move_pages stops at its first failure, so a call gets at most BATCH_MOVES
+ * moves. */
 enum { BATCH_PAGES = 16384, BATCH_MOVES = 64 };
 
 struct batch {
@@ -23,7 +24,8 @@ static bool is_hugetlb(struct pf_extent extent)
     return extent.backing.source == PF_SOURCE_HUGETLB;
 }
 
-/* The kernel finds a hugetlb page only by its first byte. Any other may turn out to be base pages. */
+/* move_pages finds a hugetlb page only by its first byte. Any other page may have been split into base pages.
+ */
 static size_t least_page(struct pf_extent extent)
 {
     return is_hugetlb(extent) ? extent.backing.page_size : pf_os_base_page_size();
@@ -49,7 +51,7 @@ uint64_t pf_mover_probe(const struct pf_nodes *nodes, struct pf_extent extent, b
     return found;
 }
 
-/* One address stands for each large page, unless the cell shows that it is made of base pages. */
+/* One address is passed for each THP, unless a probe shows that the cell consists of base pages. */
 static size_t step_for(const struct batch *batch, const struct pf_move *move)
 {
     if (move->extent.backing.source != PF_SOURCE_THP || move->by_base_pages)
@@ -60,7 +62,7 @@ static size_t step_for(const struct batch *batch, const struct pf_move *move)
     return may_be_whole ? move->extent.backing.page_size : pf_os_base_page_size();
 }
 
-/* Lists the pages that are there, and on another node. */
+/* Adds the move's resident pages that are not yet on the target node to the batch. */
 static void add(struct batch *batch, struct pf_move *move)
 {
     void **pages = batch->pages + batch->page_count;
@@ -119,7 +121,8 @@ static void collapse_again(const struct pf_move *move)
         pf_vm_collapse((void *)pf_align_down(move->extent.start, page), page);
 }
 
-/* The status that a moving call gives is missing after its first failure, so a second call asks. */
+/* move_pages leaves the status array incomplete after a failure, so a second call queries where the pages
+ * are. */
 static void send(struct batch *batch)
 {
     bool node_is_full = false, has_split = false;
@@ -141,8 +144,8 @@ static void send(struct batch *batch)
     batch->move_count = batch->page_count = 0;
 }
 
-/* Returns whether any move was bound for that node. hugetlb pages come from its pool, or else the kernel
- * tries to make them, so only trying tells whether there is room. */
+/* Carries out the moves to `batch->to`, and returns whether there were any. hugetlb pages come from the
+ * node's pool or are allocated on demand, so they are tried without checking free memory. */
 static bool send_all(struct batch *batch, struct pf_move *moves, size_t count)
 {
     bool any = false;

@@ -70,7 +70,7 @@ static size_t bytes_after(const char *line, const char *key)
     return found ? strtoul(found + strlen(key), NULL, 10) * PF_KIB : 0;
 }
 
-/* "Node 0 MemFree:   1024 kB". Cached files that lie idle make way. */
+/* "Node 0 MemFree:  1024 kB". Inactive page cache counts as free. */
 static bool add_line(const char *line, void *context)
 {
     struct memory *memory = context;
@@ -79,7 +79,7 @@ static bool add_line(const char *line, void *context)
     return true;
 }
 
-/* The margin covers the kernel's own reserve. */
+/* The margin covers the kernel's watermarks. */
 size_t pf_nodes_room(const struct pf_nodes *nodes, int index)
 {
     char path[64];

@@ -6,14 +6,14 @@
 
 struct pf_nodes {
     struct pf_distances distances;
-    int numbers[PF_MAX_NODES];  /* the kernel's, by index */
+    int numbers[PF_MAX_NODES];  /* the kernel's node number for each index */
     int8_t of_cpu[PF_MAX_CPUS]; /* index plus 1, or 0 if not yet known */
 };
 
 /* Returns NULL, or why they cannot be used. */
 const char *pf_nodes_read(struct pf_nodes *out);
 
-/* Reads again which of them the caller's cpuset and memory policy allow. */
+/* Rereads which nodes the caller's cpuset and memory policy allow. */
 void pf_nodes_refresh(struct pf_nodes *nodes);
 
 /* Each gives an index, or PF_NO_NODE. */

@@ -31,8 +31,8 @@ float pf_policy_cost(const struct pf_costs *costs, const float *counts, int node
     return cost;
 }
 
-/* Each sample is a gain or a loss. Their sum must lie more than three standard deviations above 0, which
- * takes ten samples if all agree. */
+/* A z-test on the per-sample gains of the move. Their sum must be more than three standard deviations above
+ * 0, which takes ten samples if all agree. */
 static bool is_significant(const struct pf_costs *costs, const float *counts, int home, int target)
 {
     const float deviations_squared = 9.9F;

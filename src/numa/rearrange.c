@@ -3,7 +3,7 @@
 #include "numa/infer.h"
 #include "os/process.h"
 
-/* A page that is pinned for I/O, or shared with a forked child, will not move however often it is asked. */
+/* A page that is pinned for I/O, or shared with a forked child, never moves, so retries are limited. */
 enum { MOST_FAILURES = 3 };
 
 struct pass {

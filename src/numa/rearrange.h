@@ -1,4 +1,4 @@
-/* One pass over the cells: asks the policy about each, and has the mover carry out what it says. */
+/* One pass over the cells: applies the policy to each, and carries out the resulting moves. */
 #pragma once
 
 #include "numa/mover.h"
@@ -8,12 +8,12 @@
 
 struct pf_rearranged {
     size_t visits, pages, bytes;
-    unsigned most_moves; /* of any cell that has just moved */
+    unsigned most_moves; /* the highest move count among the cells that just moved */
     uint64_t moving_ns;
     bool undecided; /* about some cell */
 };
 
-/* Its room to work in. All zeroes to begin with. */
+/* Working state, kept between passes. Zero it before first use. */
 struct pf_rearranger {
     struct pf_scan scan;
     struct pf_costs costs;
@@ -21,6 +21,6 @@ struct pf_rearranger {
     struct pf_move moves[512];
 };
 
-/* The areas' owners must be inferred. */
+/* Runs one pass. pf_infer must have run on the areas. */
 struct pf_rearranged pf_rearrange(struct pf_rearranger *rearranger, struct pf_numa_state *state,
                                   const struct pf_migration_tuning *tuning, enum pf_balancing balancing);

@@ -12,7 +12,8 @@ static size_t strided(size_t position, size_t count, size_t batch)
     return (position - in_longer) % rows * stride + count % stride + (position - in_longer) / rows;
 }
 
-/* Each step is one-to-one below a power of two. Repeating them until the result is a cell keeps that so. */
+/* A random permutation: each step is a bijection on the next power of two, and cycle walking restricts it to
+ * `count`. */
 static size_t shuffled(size_t position, size_t count, uint64_t lap)
 {
     unsigned bits = 64 - (unsigned)__builtin_clzll(count);

@@ -1,12 +1,12 @@
-/* The order in which rounds look at the cells, when each may look at only some. It is pure. */
+/* The order in which cells are examined, when each round may examine only some. It is pure. */
 #pragma once
 
 #include "base/placement.h"
 
-/* All zeroes to begin with. */
+/* Zero it before first use. */
 struct pf_scan {
     size_t position;
-    uint64_t laps; /* each visits every cell once */
+    uint64_t laps; /* completed passes over all cells */
 };
 
 /* The next of `count` cells, of which there is at least one. A round takes `batch` of them. */

@@ -10,8 +10,8 @@ static bool is_well_placed(struct pf_locality locality)
     return local_part(locality) >= 0.95;
 }
 
-/* While many references are remote, more samples may yet show an owner for each cell. An array that is seldom
- * sampled hardly shows in the share, and needs the most. */
+/* While many references are remote, more samples may still reveal an owner for each cell. A rarely sampled
+ * array barely affects overall locality, so undecided cells need the most. */
 static size_t samples_needed(const struct pf_sleep *sleep, const struct pf_round *round)
 {
     enum { SAMPLES = 300, POORLY_PLACED = 1000, UNDECIDED = 4000, PER_CELL = 32 };
@@ -29,7 +29,7 @@ static bool is_stable(const struct pf_sleep *sleep, const struct pf_round *round
            (sleep->rounds >= IDLE_ROUNDS && sleep->seen.all < sleep->rounds);
 }
 
-/* By more than five points, and by more than three standard deviations. */
+/* Whether locality has dropped by more than five percentage points and three standard deviations. */
 static bool has_worsened(const struct pf_sleep *sleep)
 {
     double now = local_part(sleep->seen), loss = local_part(sleep->at_sleep) - now;
@@ -64,8 +64,8 @@ bool pf_sleep_update(struct pf_sleep *sleep, const struct pf_round *round)
         enter(sleep, PF_CHECKING);
     } else if (sleep->state == PF_CHECKING &&
                (sleep->seen.all >= CHECK_SAMPLES || sleep->rounds >= CHECK_ROUNDS)) {
-        /* Shared data and misplaced data look alike in the share, so a poor one is examined again at times.
-         */
+        /* Shared data and misplaced data both show as poor locality, so a poor placement is re-examined
+         * periodically. */
         bool retry = ++sleep->checks % CHECKS_PER_RETRY == 0 && !is_well_placed(sleep->seen);
         bool wakes = retry || has_worsened(sleep);
         enter(sleep, wakes ? PF_AWAKE : PF_ASLEEP);

@@ -1,11 +1,10 @@
-/* Self-deactivation: when the engine may sleep, and what wakes it. It is pure.
- *
- * Asleep, it takes no samples, but for a short look now and then that tells whether a new phase has begun. */
+/* Decides when the engine sleeps and wakes. It is pure. Asleep, the engine takes no samples, except in short
+ * periodic checks for a phase change. */
 #pragma once
 
 #include "base/util.h"
 
-/* Sampled references, and those of them that found their page on their own node. */
+/* Sampled references, and how many of them were to the thread's own node. */
 struct pf_locality {
     uint64_t local, all;
 };
@@ -16,7 +15,7 @@ static inline void pf_locality_add(struct pf_locality *sum, struct pf_locality p
     sum->all += part.all;
 }
 
-/* Rounded down. There must be some. */
+/* Rounded down. `all` must not be 0. */
 static inline unsigned pf_locality_percent(struct pf_locality locality)
 {
     return (unsigned)(100 * locality.local / locality.all);
@@ -27,8 +26,8 @@ enum pf_sleep_state { PF_AWAKE, PF_ASLEEP, PF_CHECKING };
 /* All zeroes is awake. */
 struct pf_sleep {
     enum pf_sleep_state state;
-    unsigned rounds;             /* in this state, or awake since the last unrest */
-    size_t visits;               /* to cells, in those rounds */
+    unsigned rounds;             /* in this state; while awake, since the last change */
+    size_t visits;               /* cells examined in those rounds */
     struct pf_locality seen;     /* in those rounds */
     struct pf_locality at_sleep; /* when it fell asleep */
     unsigned checks;             /* since then */
@@ -41,5 +40,5 @@ struct pf_round {
     size_t visits, cells;
 };
 
-/* Takes the outcome of a round. Returns true if a look has found a new phase. */
+/* Updates the state with the outcome of a round. Returns true if a check woke the engine. */
 bool pf_sleep_update(struct pf_sleep *sleep, const struct pf_round *round);

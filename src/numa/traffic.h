@@ -18,11 +18,12 @@ struct pf_numa_state {
 
 struct pf_traffic {
     struct pf_locality all;
-    struct pf_locality on_own_node; /* without threads that are away from home */
+    struct pf_locality on_own_node; /* only of threads that were running on their home node */
 };
 
-/* Where the main thread works alone in a program with a team, it is reading input or writing output. That
- * must not draw the team's pages to it, so such a round counts for nothing. `awaits_team` takes a team for
- * granted. Unless `counting`, the cells' counts stay as they are. */
+/* Counts a round's references, and returns their locality. A round in which the main thread of a
+ * multithreaded program works alone is ignored: it is serial I/O, which must not pull the team's pages to it.
+ * `awaits_team` treats the program as multithreaded already. Unless `counting`, the cells' counts stay
+ * unchanged. */
 struct pf_traffic pf_traffic_take(struct pf_numa_state *state, const struct pf_reference *references,
                                   size_t count, bool awaits_team, bool counting);

@@ -32,7 +32,7 @@ static void mark_cells(struct pf_areas *areas, uintptr_t start, uintptr_t end)
     }
 }
 
-/* The shield covers a whole mapping, since a cut could go through a huge page. */
+/* The policy is set on a whole mapping, since splitting one could cut through a huge page. */
 static bool scan_mapping(const char *line, void *context)
 {
     const struct scan *scan = context;

@@ -15,10 +15,11 @@ int pf_os_last_cpu(int tid);
 int64_t pf_os_thread_faults(int tid);
 
 struct pf_run_queue_time {
-    uint64_t waited_ns, turns; /* for a CPU, while it could have run; and the times that it got one */
+    uint64_t waited_ns,
+        turns; /* from schedstat: time spent runnable but not running, and timeslices received */
 };
 
-/* Of any thread, so far. Returns 0 or -errno. */
+/* The totals of any thread since it started. Returns 0 or -errno. */
 int pf_os_run_queue_time(int tid, struct pf_run_queue_time *out);
 
 /* The parent of any process, or -1. */

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* The kernel gives the machine's own cgroup namespace this fixed inode. */
+/* The fixed inode number of the initial cgroup namespace. */
 #define INITIAL_NAMESPACE_INODE 0xEFFFFFFBU
 
 /* A cgroup with no limit may show a huge number instead of "max". */
@@ -29,7 +29,7 @@ static bool lists(struct pf_slice list, const char *controller)
     return false;
 }
 
-/* A line is ID:CONTROLLERS:PATH. A v1 hierarchy with the controller takes it from v2. */
+/* A line is ID:CONTROLLERS:PATH. A controller that is bound to a v1 hierarchy is not available in v2. */
 static bool find_group(const char *line, void *context)
 {
     struct hierarchy *found = context;
@@ -65,7 +65,7 @@ static bool find_mount(const char *line, void *context)
     return false;
 }
 
-/* `kind` is "" for the limit on touched pages, and ".rsvd" for that on mapped ones. */
+/* `kind` is "" for the limit on faulted-in pages, and ".rsvd" for the limit on reservations. */
 static void apply_limit(const struct hierarchy *at, size_t page_size, const char *kind,
                         struct pf_hugetlb_limit *out)
 {
@@ -146,7 +146,7 @@ static bool count_line(const char *line, void *count)
     return ++*(unsigned *)count < 1024;
 }
 
-/* The page cache counts as room, since the kernel drops it before it kills. */
+/* Page cache counts as free, since the kernel reclaims it before it invokes the OOM killer. */
 static void apply_memory_limit(const struct hierarchy *at, struct pf_memory_limit *out)
 {
     uint64_t limit, used = 0, cache = 0;

@@ -15,10 +15,11 @@
 #include <unistd.h>
 
 #define STACK_SIZE (256 * PF_KIB)
-/* More than libc's thread descriptor, its thread-local data or ours. */
+/* An upper bound on the size of libc's thread descriptor, of its TLS and of ours. */
 #define MARGIN (64 * PF_KIB)
 
-/* The ABI's header of a thread: where it starts from the thread pointer, and its size. It has the canary. */
+/* The offset from the thread pointer, and the size, of the ABI's thread control block, which holds the stack
+ * canary. */
 #if defined __x86_64__
 enum { HEADER_OFFSET = 0, HEADER_SIZE = 0x38 };
 #define READ_THREAD_POINTER "mov %%fs:0, %0"
@@ -43,7 +44,7 @@ bool pf_clone_is_forbidden(void)
     return forbidden;
 }
 
-/* Lays out storage like the caller's, above a stack. Returns its thread pointer, or NULL. */
+/* Maps a stack, and above it TLS with the caller's layout. Returns the new thread pointer, or NULL. */
 static char *prepare_memory(struct pf_clone *task)
 {
     uintptr_t pointer;
@@ -51,7 +52,8 @@ static char *prepare_memory(struct pf_clone *task)
     uintptr_t libcs = (uintptr_t)&errno, ours = (uintptr_t)&own_storage;
     size_t below = pf_align_up(pointer - pf_min(pointer, pf_min(libcs, ours)) + MARGIN, MARGIN);
     size_t above = pf_max(pointer, pf_max(libcs, ours)) - pointer + MARGIN;
-    /* A child that is forked meanwhile must not find addresses that are no longer ours. */
+    /* Clear the pointer first, so that a concurrent fork does not inherit an address that has been unmapped.
+     */
     char *old = __atomic_exchange_n(&task->memory, NULL, __ATOMIC_SEQ_CST);
     if (old)
         pf_vm_unmap(old, STACK_SIZE + below + above);
@@ -111,7 +113,7 @@ void pf_clone_join(struct pf_clone *task)
     }
     for (unsigned turn = 0; syscall(SYS_tgkill, getpid(), task->last_tid, 0) == 0; turn++)
         pf_os_yield(turn);
-    /* This takes the lock under which the kernel is dropping it from the list of threads. */
+    /* sigpending takes the sighand lock, so it returns only after the kernel has unlinked the thread. */
     sigpending(&(sigset_t){0});
 }
 
@@ -127,7 +129,7 @@ int pf_clone_run(int (*routine)(void *), void *argument)
     return pid < 0 ? pid : 0;
 }
 
-/* The listing's own descriptor is 0. */
+/* Descriptor 0 is the directory being listed, so it stays open. */
 static bool close_listed(const char *name, void *unused)
 {
     (void)unused;

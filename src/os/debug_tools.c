@@ -15,8 +15,8 @@ static bool contains(const char *bytes, size_t size, const char *word)
     return false;
 }
 
-/* gcc's static runtimes export little but what they intercept. They start from .preinit_array, which other
- * allocators do not, and all have this option. */
+/* gcc's static sanitizer runtimes export little besides their interceptors. Unlike other allocators they
+ * start from .preinit_array, and all contain the option name that is searched for here. */
 static bool is_linked_in(void)
 {
     struct pf_module program = pf_module_program();

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-/* A static program has none. */
+/* A statically linked program has no dynamic section. */
 #pragma weak _DYNAMIC
 
 static uintptr_t value_of(const struct pf_module *object, long tag)
@@ -23,7 +23,8 @@ const void *pf_module_table(const struct pf_module *object, long tag)
     return (const void *)(value && value < object->bias ? value + object->bias : value);
 }
 
-/* The stretch of the symbol table in which `name` can be. An old hash table gives only the table's length. */
+/* The range of symbol indices that may hold `name`. With only a SysV hash table (DT_HASH), that is the whole
+ * table. */
 static void find_candidates(const struct pf_module *object, const char *name, uint32_t *first, uint32_t *end)
 {
     const struct {
@@ -47,7 +48,7 @@ static void find_candidates(const struct pf_module *object, const char *name, ui
         continue;
 }
 
-/* A program may define strcmp, and a sanitizer does. */
+/* A private strcmp, since the program or a sanitizer may interpose libc's. */
 static bool is_same(const char *a, const char *b)
 {
     while (*a && *a == *b)
@@ -122,7 +123,8 @@ void *pf_next_symbol(const char *name)
     return look_up(name, false);
 }
 
-/* Imports are not hashed, and come first. An old hash table does not say where they end. */
+/* Undefined symbols precede the hashed ones in a GNU hash table. A SysV hash table does not say where they
+ * end. */
 bool pf_module_may_import(const struct pf_module *object, const char *name)
 {
     const uint32_t *table = pf_module_table(object, DT_GNU_HASH);
@@ -139,7 +141,8 @@ bool pf_module_may_import(const struct pf_module *object, const char *name)
     for (; at < end; at++)
         if (symbols[at].st_shndx == SHN_UNDEF && is_same(strings + symbols[at].st_name, name))
             return true;
-    /* An object that exports nothing has a table that tells nothing. */
+    /* The linker writes a dummy hash table for an object with no exports, which says nothing about its
+     * imports. */
     return table[0] == 1 && table[1] == 1;
 }
 

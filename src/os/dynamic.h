@@ -1,4 +1,5 @@
-/* The dynamic symbols of loaded objects. This stands in for dlsym, under the rules of os/modules.h. */
+/* Looks up the dynamic symbols of loaded objects: a replacement for dlsym that follows the locking rules of
+ * os/modules.h. */
 #pragma once
 
 #include "os/modules.h"
@@ -10,7 +11,7 @@ void pf_module_each_definition(const struct pf_module *object, const char *name,
 
 /* The address of the default version, or NULL. */
 void *pf_module_symbol(const struct pf_module *object, const char *name);
-/* The first in the global scope; and the first there after pagefit's own object. */
+/* Like dlsym with RTLD_DEFAULT and with RTLD_NEXT. */
 void *pf_global_symbol(const char *name);
 void *pf_next_symbol(const char *name);
 

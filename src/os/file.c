@@ -55,7 +55,7 @@ int pf_os_open(int flags, const char *path, ...)
     return fd;
 }
 
-/* Formatting takes kilobytes of stack, so it is spared where it can be. */
+/* Skips printf formatting where possible, since that needs kilobytes of stack. */
 static int open_plain(int flags, const char *path)
 {
     return root_path[0] ? pf_os_open(flags, "%s", path) : open_exactly(flags, path);
@@ -130,7 +130,7 @@ int pf_os_each_line(const char *path, pf_os_visitor *visit, void *context)
     int fd = open_plain(O_RDONLY, path);
     if (fd < 0)
         return fd;
-    /* One buffer, since malloc comes here on whatever stack its caller has. */
+    /* A single small buffer, since this may run inside malloc on a small stack. */
     char buffer[2048];
     size_t held = 0;
     bool more = true, cut = false;
@@ -204,7 +204,8 @@ int pf_os_each_entry(const char *folder, pf_os_visitor *visit, void *context)
 
 int pf_os_keep_fd(int fd, struct pf_kept_fd *out)
 {
-    /* Beyond the usual limit of 1,024; or else above what scripts name. */
+    /* Preferably at or above the usual limit of 1,024; failing that, above the numbers that shell scripts
+     * use. */
     static const int lowest[] = {1024, 900, 10};
     struct stat status;
     if (syscall(SYS_fstat, fd, &status) != 0)

@@ -1,4 +1,5 @@
-/* The kernel's text files. Nothing here allocates or is a cancellation point, so malloc may call it. */
+/* Reads and writes files in /proc and /sys. Nothing here allocates or is a cancellation point, so malloc may
+ * call it. */
 #pragma once
 
 #include "base/parse.h"
@@ -33,7 +34,7 @@ struct pf_kept_fd {
     uint64_t device, inode;
 };
 
-/* Duplicates `fd` to a high number, out of the program's way, closed on exec. Returns 0. */
+/* Duplicates `fd` to a high, close-on-exec descriptor that the program is unlikely to use. Returns 0. */
 int pf_os_keep_fd(int fd, struct pf_kept_fd *out);
 
 /* The descriptor, or -EBADF if it was never set or no longer names the same file. */

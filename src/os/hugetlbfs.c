@@ -33,8 +33,8 @@ static struct {
 
 static int load_error = -ELIBACC;
 
-/* The library's constructor acts on the HUGETLB_* variables, which are ours to honour, so it is shown an
- * environment without them. That array is never freed: another thread may be reading it. */
+/* The library's constructor acts on the HUGETLB_* variables, which pagefit implements itself, so they are
+ * hidden while it loads. The filtered array is never freed: another thread may be reading it. */
 static void load(void)
 {
     static const char *const files[] = {PF_HUGETLBFS_LIBRARY, "libhugetlbfs.so", NULL};

@@ -8,8 +8,8 @@ struct processor {
     struct pf_text name, numbers;
 };
 
-/* The keys are those of x86-64, POWER and arm64. A virtual machine's name may serve many generations, and
- * arm64 gives none, so the numbers count too. */
+/* The keys are those of x86-64, POWER and arm64. A virtual machine may report one model name for many CPU
+ * generations, and arm64 reports none, so the family and model numbers are included. */
 static bool read_first_processor(const char *line, void *context)
 {
     struct processor *processor = context;

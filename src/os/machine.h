@@ -1,4 +1,4 @@
-/* What tells unlike machines apart, and is the same on all nodes of one kind. Nothing here allocates. */
+/* A description of the machine type, identical on all nodes of one kind. Nothing here allocates. */
 #pragma once
 
 #include "base/text.h"

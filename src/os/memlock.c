@@ -13,10 +13,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The kernel gives the machine's own user namespace this fixed inode. */
+/* The fixed inode number of the initial user namespace. */
 #define INITIAL_NAMESPACE_INODE 0xEFFFFFFDU
 
-/* The linker's marks around the shim. */
+/* Linker symbols for the start and the end of the shim. */
 extern __attribute__((visibility("hidden"))) char __ehdr_start[], _end[];
 
 static atomic_bool future_locked, future_on_fault;
@@ -42,7 +42,7 @@ bool pf_os_future_is_populated(void)
     return future_locked && !future_on_fault;
 }
 
-/* The capability counts only in the machine's own namespace. */
+/* CAP_IPC_LOCK lifts the limit only in the initial user namespace. */
 static bool may_exceed_limit(void)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
@@ -75,13 +75,14 @@ static void lock_range(struct locking *locking, char *start, char *end)
         start = (char *)pf_align_down((uintptr_t)start, page);
         until = (char *)pf_align_up((uintptr_t)until, page);
         locking->bytes += (size_t)(until - start);
-        /* mlockall, too, passes over what cannot be locked. */
+        /* Errors are ignored, as mlockall ignores them. */
         if (!locking->is_trial)
             syscall(SYS_mlock2, start, until - start, locking->flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0);
     }
 }
 
-/* A table or the shim's data may have been joined with a neighbour of the program's. */
+/* The kernel may have merged one of our tables, or the shim's data, with an adjacent mapping of the
+ * program's. */
 static bool lock_mapping(const struct pf_mapping *mapping, void *locking)
 {
     char *start = (char *)mapping->start, *end = (char *)mapping->end;

@@ -14,7 +14,8 @@ static PF_THREAD_LOCAL volatile unsigned own_unloads;
 static const struct link_map *last_at_start;
 static bool lock_may_be_stuck;
 
-/* How glibc's _rtld_global has begun since 2.4. It is believed only if both lists start with the program. */
+/* The first members of glibc's _rtld_global, unchanged since 2.4. They are trusted only if both lists start
+ * with the main program. */
 static const struct loader_state {
     const struct link_map *loaded;
     unsigned loaded_count;
@@ -48,7 +49,8 @@ struct pf_module pf_module_program(void)
                                                .dlpi_phnum = (ElfW(Half))getauxval(AT_PHNUM)});
 }
 
-/* The list does not give a library's segments. Linkers put its code below its dynamic section. */
+/* The link map has no program headers. Linkers put the code below the dynamic section, so that serves as its
+ * end. */
 static struct pf_module describe(const struct link_map *map)
 {
     if (!map->l_prev)
@@ -61,7 +63,7 @@ struct walk {
     void *context;
 };
 
-/* Returns whether the visitor wants more than the list has up to `last`. */
+/* Visits the objects from `map` to `last`. Returns false if the visitor stopped the walk. */
 static bool walk_between(const struct link_map *map, const struct link_map *last, const struct walk *walk)
 {
     for (; map; map = map == last ? NULL : map->l_next) {
@@ -79,9 +81,9 @@ static int walk_later_ones(struct dl_phdr_info *unused, size_t size, void *walk)
     return 1;
 }
 
-/* What came with the program stays. Later objects go by dlclose, but also inside a dlopen that fails, so
- * only the list's lock makes them safe to read. A forked child takes it only beside a dlclose, which shows
- * that it works. */
+/* Objects loaded at start-up are never freed. Later ones are freed by dlclose and by a failing dlopen, so
+ * reading them needs the link map's lock. The worker and a forked child avoid that lock, unless another
+ * thread is in dlclose. */
 void pf_modules_each(pf_module_visitor *visit, void *context)
 {
     struct walk walk = {visit, context};
@@ -153,7 +155,8 @@ struct search {
     struct pf_module *found;
 };
 
-/* Libraries that were linked for fixed addresses all start at 0, so the one that ends soonest wins. */
+/* Libraries linked at fixed addresses all have a bias of 0, so of several matches the one with the lowest end
+ * wins. */
 static bool match(const struct pf_module *object, void *context)
 {
     const struct search *search = context;

@@ -1,9 +1,7 @@
-/* The loaded objects, read from the dynamic loader's own list.
- *
- * The lock that dlopen holds while constructors run is never taken, as its holder may be waiting for the
- * caller. The list's is taken only to go beyond the objects that came with the program, and not in a forked
- * child, where it may stay locked for good.
- * Nothing here allocates, or touches errno or a pending dlerror. */
+/* The loaded objects, read from the dynamic loader's link map. The lock that dlopen holds while constructors
+ * run is never taken, since its holder may be waiting for the caller. The link map's own lock is taken only
+ * for objects that were loaded after start-up, and not in a forked child, which may have inherited it locked.
+ * Nothing here allocates, or changes errno or a pending dlerror. */
 #pragma once
 
 #include "base/util.h"
@@ -11,19 +9,20 @@
 #include <link.h>
 
 struct pf_module {
-    uintptr_t start, end; /* of all its segments if from pf_module_of, and else at least of its code */
+    uintptr_t start, end; /* from pf_module_of, all segments; otherwise at least the code */
     uintptr_t bias;
     const char *path; /* "" for the program */
     const ElfW(Dyn) * dynamic;
 };
 
+/* Describes the object of a dl_iterate_phdr callback, and the main program. */
 struct pf_module pf_module_of(const struct dl_phdr_info *info);
 struct pf_module pf_module_program(void);
 
 /* Calls `visit` for each object, in the order of loading, until it returns false. It must not block. */
 typedef bool pf_module_visitor(const struct pf_module *object, void *context);
 void pf_modules_each(pf_module_visitor *visit, void *context);
-/* Whether the object's symbols are there for all. For a visitor. */
+/* Whether the object is in the global symbol scope. Call it only from a visitor. */
 bool pf_module_is_global(const struct pf_module *object);
 
 /* Returns false, and an empty object, if none has code at `address`. */
@@ -35,7 +34,7 @@ static inline bool pf_module_holds(const struct pf_module *object, const void *a
     return (uintptr_t)address - object->start < object->end - object->start;
 }
 
-/* Says that the objects loaded so far came with the program. */
+/* Marks the objects loaded so far as loaded at start-up: they are never unloaded. */
 void pf_modules_start(void);
 /* Around dlclose, which frees entries of the list. */
 void pf_modules_before_unload(void);
@@ -44,8 +43,8 @@ void pf_modules_after_fork_in_child(void);
 
 enum pf_openmp_family { PF_OPENMP_NONE, PF_OPENMP_GNU, PF_OPENMP_LLVM };
 
-/* The OpenMP runtime that a file is, or whose code `address` is in. It goes by the file's name, as wheels
- * mangle it too. */
+/* Which OpenMP runtime a file, or the object that holds `address`, is. It goes by the file name, and accepts
+ * the hashed names in Python wheels. */
 enum pf_openmp_family pf_openmp_family_of(const char *path);
 enum pf_openmp_family pf_openmp_family_at(const void *address);
 bool pf_modules_have_openmp(void);

@@ -46,7 +46,7 @@ static enum pf_thp_mode thp_mode(const char *choices, enum pf_thp_mode inherited
     return strstr(choices, "[madvise]") ? PF_THP_MADVISE : PF_THP_NEVER;
 }
 
-/* From Linux 6.11 each size has a switch of its own, which only "deny" overrules. */
+/* From Linux 6.11 each size has its own shmem_enabled, which only a global "deny" overrides. */
 static bool has_shmem_thp(size_t pmd)
 {
     char global[96], own[96];

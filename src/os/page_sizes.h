@@ -1,4 +1,4 @@
-/* The page sizes and pools that the running kernel offers. Nothing here allocates. */
+/* The page sizes and hugetlb pools of the running kernel. Nothing here allocates. */
 #pragma once
 
 #include "base/util.h"
@@ -12,7 +12,7 @@ enum pf_thp_mode { PF_THP_NEVER, PF_THP_MADVISE, PF_THP_ALWAYS };
 struct pf_thp_size {
     size_t size;
     enum pf_thp_mode mode; /* with "inherit" resolved */
-    bool has_own_switch;   /* it has a folder hugepages-<size>kB, as from Linux 6.8 */
+    bool has_own_switch;   /* it has a directory hugepages-<size>kB (Linux 6.8) */
 };
 
 /* Both lists run from the largest size to the smallest. */
@@ -29,6 +29,7 @@ struct pf_page_sizes {
 };
 
 size_t pf_os_base_page_size(void);
+/* Reads the sizes and THP modes from /sys and /proc. */
 void pf_os_page_sizes(struct pf_page_sizes *out);
 
 /* NULL if the kernel has no THP of this size, switched on or not. */
@@ -46,13 +47,14 @@ int pf_os_pool(size_t page_size, int node, struct pf_pool *out);
 /* The sysfs folder of that pool. */
 void pf_os_pool_folder(size_t page_size, int node, char *buffer, size_t capacity);
 
-/* The pages that are neither in use nor promised to a running job. */
+/* The free pages that no mapping has reserved. */
 static inline uint64_t pf_pool_unreserved(const struct pf_pool *pages)
 {
     return pages->free - pf_min(pages->reserved, pages->free);
 }
 
-/* How many pages a new mapping could claim now: those, and any that the kernel may add on demand. */
+/* How many pages a new mapping could reserve now: the unreserved ones, and surplus pages that the kernel may
+ * add. */
 uint64_t pf_pool_available(const struct pf_pool *pool);
 
 /* Whether the running kernel is at least major.minor. */

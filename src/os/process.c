@@ -18,8 +18,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* It opens nothing, because the program may count on getting the lowest descriptor.
- * A main thread that has called pthread_exit stays in the list, but no longer has a program. */
+/* It opens no file, because the program may rely on getting the lowest free descriptor. A main thread that
+ * has called pthread_exit stays listed as a zombie; /proc/self/exe then no longer resolves. */
 unsigned pf_os_live_threads(void)
 {
     struct stat tasks;
@@ -88,7 +88,7 @@ uint64_t pf_os_page_faults(void)
     return (uint64_t)usage.ru_minflt + (uint64_t)usage.ru_majflt;
 }
 
-/* A preload may fake the time, or keep state for each thread that the worker lacks. */
+/* An interposer (libfaketime, say) may fake the time, or need per-thread state that the worker lacks. */
 static int (*read_clock)(clockid_t, struct timespec *) = clock_gettime;
 
 void pf_os_use_real_clock(void)

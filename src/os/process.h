@@ -1,19 +1,18 @@
-/* Figures about this process. Nothing here allocates. */
+/* Figures, clocks and thread primitives of this process. Nothing here allocates. */
 #pragma once
 
 #include "base/util.h"
 
-/* Threads that have not ended, or 0 if the kernel will not say. */
+/* The number of live threads, or 0 if /proc is not available. */
 unsigned pf_os_live_threads(void);
 
 /* Resident bytes, hugetlb included. */
 size_t pf_os_resident_bytes(void);
 
-/* Whether the kernel refused to overcommit when this was first asked. */
+/* Whether vm.overcommit_memory is 2. The answer is cached. */
 bool pf_os_commit_is_strict(void);
 
-/* The lowest of the limits on address space, on data and on what the kernel commits; or SIZE_MAX. It may be a
- * second old. */
+/* The lowest of RLIMIT_AS, RLIMIT_DATA and a strict CommitLimit; or SIZE_MAX. It is cached for a second. */
 size_t pf_os_address_limit(void);
 
 /* Page faults so far, in all threads. */
@@ -27,18 +26,20 @@ uint64_t pf_os_now_ns(void);
 /* The CPU time of the caller, and of all threads. */
 uint64_t pf_os_thread_cpu_ns(void);
 uint64_t pf_os_process_cpu_ns(void);
-/* For the shim's start-up: these clocks are then libc's own, whatever is preloaded. */
+/* Makes these clocks call libc's clock_gettime directly, bypassing any interposer. For the shim's start-up.
+ */
 void pf_os_use_real_clock(void);
 
-/* Has every running thread of the process pass a memory barrier. The first says whether the call may be
- * tried. */
+/* membarrier: makes every running thread of the process execute a memory barrier. The first function says
+ * whether it may be tried, and the second whether it worked. */
 bool pf_os_may_fence_threads(void);
 bool pf_os_fence_threads(void);
 
-/* One turn of a wait for another thread. A yield alone would never let a real-time thread's inferior run. */
+/* One iteration of a spin wait; `turn` counts from 0. It yields at first and then sleeps, since a real-time
+ * thread's yield never lets a lower priority run. */
 void pf_os_yield(unsigned turn);
 
-/* The program has installed a seccomp filter, which may kill it for any call that it would not make itself.
- */
+/* Whether the program has installed a seccomp filter, which may kill it for any system call that it does not
+ * make itself. */
 void pf_os_set_filtered(void);
 bool pf_os_is_filtered(void);

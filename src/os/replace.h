@@ -1,4 +1,4 @@
-/* Replaces a file whole or not at all. */
+/* Replaces a file atomically. */
 #pragma once
 
 #include <stdbool.h>

@@ -29,7 +29,8 @@ static void open_files(void)
     files.pagemap = pf_os_open(O_RDONLY, "/proc/thread-self/pagemap");
     if (syscall(SYS_pipe2, files.pipe, O_NONBLOCK) != 0)
         files.pipe[0] = files.pipe[1] = -1;
-    /* With a policy of its own, the worker's reads do not make the kernel's balancer move pages to it. */
+    /* With a memory policy of its own, the worker's reads do not make automatic NUMA balancing move pages to
+     * its node. */
     if (pf_os_has_several_nodes())
         syscall(SYS_set_mempolicy, (long)MPOL_LOCAL, NULL, 0L);
 }
@@ -61,7 +62,8 @@ int pf_os_own_pages(const char *start, size_t count)
     return own;
 }
 
-/* Through a pipe, so that a page which has gone gives an error and no signal. Returns the number of words. */
+/* Copies through a pipe, so that an unmapped page gives EFAULT instead of SIGSEGV. Returns the number of
+ * words read. */
 static size_t read_safely(const struct iovec *parts, size_t count, uint64_t words[BATCH])
 {
     long written = syscall(SYS_writev, files.pipe[1], parts, count);
@@ -69,7 +71,7 @@ static size_t read_safely(const struct iovec *parts, size_t count, uint64_t word
                                                                                       : 0;
 }
 
-/* Where a page's first word that is not zero lies, or -1. */
+/* The offset of the page's first non-zero word, or -1. */
 static long find_written(const char *page)
 {
     uint64_t words[BATCH] = {0};
@@ -82,7 +84,7 @@ static long find_written(const char *page)
     return -1;
 }
 
-/* Takes the pages off the list that have something at `offset`. Returns how many stay. */
+/* Removes from the list the pages whose word at `offset` is not zero. Returns how many remain. */
 static size_t sample(const char **pages, size_t count, size_t offset)
 {
     struct iovec parts[BATCH] = {0};
@@ -96,7 +98,8 @@ static size_t sample(const char **pages, size_t count, size_t offset)
     return left;
 }
 
-/* One word of each page mostly tells. Where it does not, a page that is read whole shows which word might. */
+/* Probing one word of each page settles most pages. For the rest, one page is scanned whole to find a better
+ * offset to probe. */
 static unsigned written_in_batch(const char *start, size_t count, bool thorough)
 {
     enum { SAMPLES = 4, EMPTY_PAGES = 2 };

@@ -1,16 +1,17 @@
-/* What this process's pages are and hold. It keeps descriptors, so it is for the worker alone. The program
- * may unmap or protect the memory at any time, and that only makes the counts smaller. */
+/* Which pages of this process are resident, and which have been written. Only the worker may call this, since
+ * it keeps descriptors open. If the program unmaps or protects the memory meanwhile, the counts are only
+ * smaller. */
 #pragma once
 
 #include "base/util.h"
 
-/* Anonymous resident bytes, or 0 if the kernel will not say. */
+/* Anonymous resident bytes, or 0 if /proc is not available. */
 size_t pf_os_anonymous_bytes(void);
 
-/* How many of `count` pages are resident and mapped by this process alone. The zero page is not. Returns
- * -errno if the kernel will not say. */
+/* How many of `count` pages are resident and exclusively mapped, which excludes the shared zero page. Returns
+ * -errno if pagemap cannot be read. */
 int pf_os_own_pages(const char *start, size_t count);
 
-/* How many of them hold a byte that is not zero, and so must have been written; or fewer, unless `thorough`.
- */
+/* How many of `count` pages hold a non-zero byte, and so have been written. Unless `thorough`, it may
+ * undercount. */
 unsigned pf_os_written_pages(const char *start, size_t count, bool thorough);

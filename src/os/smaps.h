@@ -1,4 +1,4 @@
-/* The kernel's account of this process's mappings. Nothing here allocates. */
+/* Parses /proc/self/smaps. Nothing here allocates. */
 #pragma once
 
 #include "base/util.h"

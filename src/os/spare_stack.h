@@ -1,8 +1,8 @@
-/* For work that the caller's stack is too small for, or that replaces the memory under that stack. */
+/* Runs a function on a temporary stack, when the caller's is too small or is about to be remapped. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Calls `work` on a stack of its own, and leaves the caller's unwritten meanwhile. It allocates nothing.
- * Returns false, without the call, if there is no memory for one. */
+/* Calls `work` on a new 1 MiB stack; the caller's stack is not written meanwhile. It does not call malloc.
+ * Returns false, without the call, if the stack cannot be mapped. */
 bool pf_on_spare_stack(void (*work)(void *), void *argument);

@@ -23,15 +23,15 @@
 
 #define STACK_SIZE (256 * PF_KIB)
 
-/* The kernel writes GONE when the helper ends. */
+/* The kernel stores GONE when the tracer exits (CLONE_CHILD_CLEARTID). */
 enum phase { GONE, STARTING, NEEDS_PERMISSION, READY, ENDING };
 
-/* The helper runs on the caller's thread-local storage. So it calls no cancellation point, and the two take
- * turns. */
+/* The tracer shares the caller's thread-local storage. So it calls no cancellation point, and the two never
+ * run at the same time. */
 static struct {
     atomic_int phase;
     int process, caller, helper;
-    bool has_permission; /* from Yama */
+    bool has_permission; /* the caller has made it its tracer with PR_SET_PTRACER */
     char *stack;
     void (*before)(bool), (*after)(void);
 } state;
@@ -60,14 +60,15 @@ static bool is_thread(int tid)
     return syscall(SYS_tgkill, state.process, tid, 0) == 0;
 }
 
-/* No stop is consumed. So when the helper ends, a thread that stopped for a signal still gets it. */
+/* WNOWAIT leaves the stop unreported, so a thread in a signal-delivery stop still gets its signal when the
+ * tracer exits. */
 static bool is_traced(int tid)
 {
     siginfo_t info;
     return syscall(SYS_waitid, P_PID, tid, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL, NULL) == 0;
 }
 
-/* The letter that ps shows. */
+/* The state letter in /proc/PID/stat. */
 static char task_state(int tid)
 {
     char text[128];
@@ -82,8 +83,8 @@ static bool has_ended(int tid)
     return letter == 'Z' || letter == 'X' || !is_thread(tid);
 }
 
-/* Yama may let a child trace its parent only on request. The request displaces any that the program has made,
- * so it is made only where it can help. */
+/* With Yama's ptrace_scope at 1, a child may trace its parent only after PR_SET_PTRACER. That replaces any
+ * tracer that the program has named, so it is used only where it can help. */
 static bool permission_would_help(int tid)
 {
     char path[40], tracer[16];
@@ -122,13 +123,14 @@ static bool interrupt_listed(const char *name, void *context)
         return true;
     }
     round->refused |= !has_ended(tid);
-    /* If it has gone, the listing may have skipped its neighbour. */
+    /* If the thread has exited, the directory listing may have skipped the next one. */
     round->changed |= !is_thread(tid);
     return true;
 }
 
-/* A thread that cannot be woken, as in vfork, may be waiting for us. It will stop before it runs the
- * program's code again, which is enough for a fork. But its system call may still write to memory. */
+/* A thread in uninterruptible sleep, as in vfork, may be waiting for us. It will stop before it returns to
+ * user mode, which is enough for a fork. It is not enough otherwise, since its system call may still write to
+ * memory. */
 static bool wait_for_listed(const char *name, void *context)
 {
     struct round *round = context;
@@ -148,7 +150,7 @@ static bool wait_for_listed(const char *name, void *context)
     return true;
 }
 
-/* Until a thread has stopped, it may start another. */
+/* Repeats until nothing changes, since a thread that has not stopped yet may create another. */
 static bool stop_all(void)
 {
     enum { TIMEOUT_MS = 200 };
@@ -206,14 +208,14 @@ static void follow_fork(void)
         state.after();
 }
 
-/* Its end lets all threads go. */
+/* The tracer's main function. Its exit detaches and resumes all threads. */
 static int help(void *unused)
 {
     (void)unused;
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     if (getppid() != state.process)
         return 0;
-    /* The program may have used up its descriptors. These are only our copies. */
+    /* The descriptor table may be full. Closing the tracer's copies does not affect the program. */
     syscall(SYS_close, 0);
     syscall(SYS_close, 1);
     if (state.before) {
@@ -231,8 +233,8 @@ static bool link_is(const char *path, const char *expected)
     return readlink(path, found, sizeof found - 1) > 0 && strcmp(found, expected) == 0;
 }
 
-/* /proc must number threads as we do. And in a new namespace the helper would be init, whose end closes it.
- */
+/* /proc must belong to our PID namespace, and so must our children: in a new namespace the tracer would be
+ * init, whose exit destroys it. */
 static bool has_one_pid_namespace(void)
 {
     char number[16], ours[64] = {0};
@@ -241,7 +243,7 @@ static bool has_one_pid_namespace(void)
            link_is("/proc/thread-self/ns/pid_for_children", ours);
 }
 
-/* With no signal at its end, the helper is hidden from the program's wait. */
+/* The tracer has no exit signal, so the program's wait does not see it. */
 static bool start_helper(void)
 {
     uint64_t all = ~(uint64_t)0, mask = 0;

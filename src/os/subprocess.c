@@ -41,8 +41,8 @@ static long exchange_data(struct pf_exchange exchange)
     return done < 0 ? -errno : (long)received;
 }
 
-/* Whatever executes a program sends its parent SIGCHLD, so this child stands in between. It ignores the
- * signal, which also keeps the program's times out of this process's account of its children. */
+/* execve resets the exit signal to SIGCHLD, so this intermediate child is the program's parent. It ignores
+ * SIGCHLD, which also keeps the program's CPU time out of this process's RUSAGE_CHILDREN. */
 static int supervise(void *argument)
 {
     _Alignas(16) char stack[16 * PF_KIB];

@@ -1,4 +1,5 @@
-/* Runs a program unseen: this process gets no SIGCHLD, no child to wait for and no descriptor. */
+/* Runs a program without this process noticing: it gets no SIGCHLD, no child to wait for and no new
+ * descriptor. */
 #pragma once
 
 #include "base/util.h"

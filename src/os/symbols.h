@@ -13,13 +13,14 @@ struct pf_symbol {
 
 typedef void pf_symbol_visitor(const struct pf_symbol *symbol, void *context);
 
+/* Loads libelf. Returns whether it is usable. */
 bool pf_elf_loads(void);
 
 /* Returns NULL if libelf is missing, or if that is no ELF file. It holds no descriptor. */
 struct Elf *pf_elf_open(const char *path);
 void pf_elf_close(struct Elf *elf);
 
-/* Whether it has its full table of symbols, and not only those for the dynamic linker. */
+/* Whether the file has a .symtab, and not only a .dynsym. */
 bool pf_elf_is_unstripped(struct Elf *elf);
 
 /* Visits the functions and variables that the file defines and gives a size. */

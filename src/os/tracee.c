@@ -83,7 +83,7 @@ bool pf_tracee_call(int tid, struct pf_call *out)
     return stopped;
 }
 
-/* A timeout would start again too, and might then never run out. */
+/* A restart would reset the call's timeout, which might then never expire. */
 static bool can_restart(const struct pf_call *call)
 {
     enum { EPOLL_PWAIT2 = 441 }; /* older headers lack it */

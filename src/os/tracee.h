@@ -1,4 +1,4 @@
-/* The system call of a thread that ptrace has stopped. */
+/* Reads and restarts the system call of a thread that ptrace has stopped. */
 #pragma once
 
 #include "base/util.h"
@@ -10,7 +10,7 @@
 #endif
 
 struct pf_call {
-    long number; /* negative if the thread is in none */
+    long number; /* negative if the thread is not in a system call */
     unsigned long arguments[4];
     long result; /* or -errno */
 };
@@ -18,6 +18,6 @@ struct pf_call {
 /* Returns false if the thread is not stopped. On arm64 the result takes the place of the first argument. */
 bool pf_tracee_call(int tid, struct pf_call *out);
 
-/* A stop ends some calls with EINTR. This makes the thread begin such a call again, if nothing is lost by
- * that. On arm64 it cannot: there the kernel has decided before the thread stops. */
+/* A ptrace stop makes some system calls fail with EINTR. This restarts such a call if it has no timeout. On
+ * arm64 it does nothing, because the kernel decides on a restart before the stop. */
 void pf_tracee_restart(int tid);

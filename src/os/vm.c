@@ -55,7 +55,8 @@ void pf_vm_announce(void *start, size_t size)
     end_hooked_call(pf_in_worker() ? 0 : (long)mremap(start, size, size, 0));
 }
 
-/* Some hooks drop mremap's fifth argument, so they are only told, and do not get to make the move. */
+/* Some hooks drop mremap's fifth argument, so they are only notified, and the move itself is a raw system
+ * call. */
 int pf_vm_move_pages(void *from, void *to, size_t size)
 {
     pf_vm_announce(from, size);
@@ -104,8 +105,8 @@ int pf_vm_map_aligned(size_t size, size_t alignment, int flags, char **out)
     return 0;
 }
 
-/* Tables lie apart from the program's mappings, below the heap. The addresses are only hints, and come round.
- */
+/* Metadata has its own address range, below the heap's and away from the program's mappings. Addresses in it
+ * are only hints, and wrap around. */
 static uintptr_t table_area(size_t *size)
 {
     uintptr_t stack = getauxval(AT_RANDOM);
@@ -128,7 +129,7 @@ void *pf_vm_map_table(size_t size)
     size_t area_size, step = pf_align_up(size, pf_os_base_page_size());
     uintptr_t area = table_area(&area_size), offset = getauxval(AT_RANDOM) >> 4 << 16;
     uintptr_t hint = area + (offset + atomic_fetch_add(&used, step)) % (area_size / 2);
-    /* Under mlockall, the kernel would fill and lock a table that can be read. */
+    /* Under mlockall(MCL_FUTURE), the kernel would populate and lock any accessible mapping. */
     bool locks = pf_os_future_is_locked();
     void *table = (void *)syscall(SYS_mmap, hint, size, (long)(locks ? PROT_NONE : PROT_READ | PROT_WRITE),
                                   (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE), -1L, 0L);
@@ -168,7 +169,7 @@ int pf_vm_collapse(void *start, size_t size)
     return pf_vm_advise(start, size, MADV_COLLAPSE);
 }
 
-/* The kernel adds 0 to the word, atomically. Unlike MADV_POPULATE_WRITE, every kernel can. */
+/* FUTEX_WAKE_OP atomically adds 0 to the word. Unlike MADV_POPULATE_WRITE, it works on every kernel. */
 int pf_vm_touch(void *address)
 {
     int nobody_waits = 0;
@@ -176,7 +177,7 @@ int pf_vm_touch(void *address)
                              FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)));
 }
 
-/* The kernel reads the new mask before it finds that the request is nonsense. */
+/* rt_sigprocmask copies in the mask before it validates `how`: EINVAL means readable, EFAULT not. */
 bool pf_vm_is_readable(const void *start, size_t size)
 {
     const uintptr_t ends[] = {(uintptr_t)start, (uintptr_t)start + size - 1};

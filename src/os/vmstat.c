@@ -22,7 +22,7 @@ uint64_t pf_os_vmstat(const char *name)
     return wanted.count;
 }
 
-/* The second bit is for promotion between tiers of memory. */
+/* Bit 1 is for memory tiering only. */
 bool pf_os_numa_balancing(void)
 {
     uint64_t modes = 0;

@@ -1,10 +1,10 @@
-/* The kernel's counts of memory events, for the whole machine. Nothing here allocates. */
+/* Machine-wide memory statistics. Nothing here allocates. */
 #pragma once
 
 #include "base/util.h"
 
-/* One count of /proc/vmstat, or 0 if this kernel has no such. */
+/* One counter of /proc/vmstat, or 0 if this kernel lacks it. */
 uint64_t pf_os_vmstat(const char *name);
 
-/* Whether the kernel's NUMA balancer moves pages towards their users. */
+/* Whether automatic NUMA balancing is on. */
 bool pf_os_numa_balancing(void);

@@ -25,13 +25,14 @@ static struct pf_task *_Atomic tasks;
 
 static struct {
     struct pf_lock lock; /* for starting and stopping */
-    atomic_int process;  /* that may have a worker. A child of vfork shares our memory, and is not it */
+    atomic_int
+        process; /* the pid that owns the worker. A child of vfork shares this memory, but has another pid */
     _Atomic enum form form;
     unsigned suspensions;
     atomic_bool stopping;
     atomic_int ready, wakeups, returns;
     atomic_uint_least64_t forked_ns, retry_ns;
-    pthread_t parent; /* of the process */
+    pthread_t parent; /* the thread that started it */
     struct pf_clone clone;
     struct call {
         atomic_int state;
@@ -60,7 +61,7 @@ static void wake(atomic_int *count)
     syscall(SYS_futex, count, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-/* Returns whether that is sooner than it was due. */
+/* Moves the task's deadline earlier, never later. Returns whether it changed. */
 static bool advance_deadline(struct pf_task *task, uint64_t due_ns)
 {
     uint_least64_t before = task->due_ns;
@@ -111,7 +112,8 @@ static void run_due_tasks(void)
     }
 }
 
-/* A raw system call may end or replace the program where no interposer sees it. Both clear a thread's id. */
+/* A raw exit or execve system call bypasses the interposers. Both clear the parent thread's id, which makes
+ * pthread_getcpuclockid fail. */
 static bool program_is_gone(void)
 {
     clockid_t unused;
@@ -147,7 +149,7 @@ static int work(void *unused)
     }
 }
 
-/* It waits until the worker has closed its copies of the program's descriptors. */
+/* Returns once the worker has closed its copies of the program's descriptors. */
 static void start(enum form form)
 {
     if (worker.form != ABSENT || worker.suspensions)
@@ -174,7 +176,7 @@ static void stop(void)
     worker.form = ABSENT;
 }
 
-/* A signal handler may fork or exit, and would wait for this lock. */
+/* The lock is held with signals blocked: a handler that forks or exits would deadlock on it. */
 struct saved_state {
     int error;
     sigset_t mask;
@@ -203,8 +205,8 @@ static void unlock(const struct saved_state *saved_state)
     errno = saved_state->error;
 }
 
-/* Whoever holds the lock may be waiting for the worker, and that for the caller. The holder starts it again.
- */
+/* Only tries the lock: its holder may be waiting for the worker, and the worker for the caller. The holder
+ * restarts the worker when it is done. */
 static bool ensure_started(void)
 {
     struct saved_state saved_state;
@@ -339,7 +341,7 @@ static void release_as(enum form form)
     if (next_due() != PF_NEVER)
         start(form);
     unlock(&saved_state);
-    /* Whoever scheduled a task just now found the lock taken. */
+    /* A thread that scheduled a task meanwhile could not take the lock, and so did not start the worker. */
     if (next_due() != PF_NEVER)
         ensure_started();
 }

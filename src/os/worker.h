@@ -1,10 +1,8 @@
-/* The one background worker, which does whatever has no call of the program's to ride on.
- *
- * It is a thread that libc does not know of, with descriptors of its own. It takes no signal and keeps no
- * process alive. What it runs must not allocate, use libc's locks or call the program's code.
- *
- * A single-threaded program must not find it. So there it leaves for unshare and setns, and at a fork it
- * becomes a hidden child process that shares the memory, until pf_worker_resume. */
+/* The background worker, which runs all periodic and deferred tasks. It is a thread unknown to libc, with a
+ * private descriptor table. It blocks all signals and does not keep the process alive. Its tasks must not
+ * allocate, take libc's locks or call the program's code. A single-threaded program must stay single-threaded
+ * where the kernel or libc checks. So the worker exits around unshare and setns, and at a fork it becomes a
+ * hidden child process that shares the memory, until pf_worker_resume. */
 #pragma once
 
 #include "base/util.h"
@@ -15,7 +13,8 @@
 #define PF_MS (1000 * PF_US)
 #define PF_NEVER UINT64_MAX
 
-/* Static, and all zeroes but for `run`, which returns the nanoseconds until it is due again, or PF_NEVER. */
+/* A task has static storage, and is zero but for `run`, which returns the nanoseconds until its next run, or
+ * PF_NEVER. */
 struct pf_task {
     uint64_t (*run)(void);
     atomic_uint_least64_t due_ns; /* 0 for never */
@@ -23,7 +22,7 @@ struct pf_task {
     struct pf_task *next;
 };
 
-/* Until this call, tasks only wait. */
+/* Lets the worker start. Tasks that are scheduled earlier wait until then. */
 void pf_worker_allow(void);
 
 /* Has the task run within `delay_ns`, and starts the worker if need be. Any thread may call it, under any
@@ -31,14 +30,14 @@ void pf_worker_allow(void);
 bool pf_worker_schedule(struct pf_task *task, uint64_t delay_ns);
 
 /* Runs `function` in the worker, between two tasks, and waits for it. Returns false, without the call, if
- * there is no worker thread, or if the caller is in `limit_wait` and the worker stays busy. */
+ * there is no worker thread, or if `limit_wait` is set and the worker stays busy for a second. */
 bool pf_worker_call(void (*function)(void *), void *argument, bool limit_wait);
 
-/* For a long task, with no lock held: runs such calls. Returns true if the task should return, and be due
- * again. */
+/* Lets a long task, which must hold no lock, run pending pf_worker_call requests. Returns true if the worker
+ * is stopping: the task should then return and ask to be run again. */
 bool pf_worker_serve(void);
 
-/* Whether the caller is the worker; and whether it is that, and not one of this process's threads. */
+/* Whether the caller is the worker; and whether it is the worker running as a hidden child process. */
 bool pf_in_worker(void);
 bool pf_in_worker_process(void);
 bool pf_worker_is_running(void);
@@ -46,19 +45,20 @@ bool pf_worker_has_failed(void);
 /* The id of the worker thread, or 0. */
 int pf_worker_tid(void);
 bool pf_is_own_thread(int tid);
-/* The program's threads that have not ended, or 0 if the kernel will not say. It opens nothing. */
+/* The number of live threads without the worker, or 0 if /proc is not available. It opens no file. */
 unsigned pf_program_threads(void);
 
-/* The callers of the rest hold none of pagefit's locks. */
+/* The functions below must be called with none of pagefit's locks held. */
 
-/* Ends the worker, and keeps it away until the matching pf_worker_release, which starts it again if it has
- * work. It does nothing in a child of vfork. */
+/* Stops the worker until the matching pf_worker_release, which restarts it if a task is scheduled. It does
+ * nothing in a child of vfork. */
 void pf_worker_suspend(void);
 void pf_worker_release(void);
-/* Turns a hidden child back into a thread: at once, or if the last fork is a second past. */
+/* Turns a hidden child process back into a thread: at once, or else only if the last fork was a second ago or
+ * more. */
 void pf_worker_resume(bool at_once);
-/* Before exec and exit, which a hidden child would outlive. With `by_force`, the caller may hold locks.
- * Returns whether it has suspended the worker. */
+/* Stops a hidden child process before exec or exit, which it would outlive. With `by_force` it is killed, so
+ * the caller may hold locks. Returns whether it suspended the worker. */
 bool pf_worker_end_process(bool by_force);
 
 /* Around fork. `alone` says that the program has one thread. */

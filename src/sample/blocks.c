@@ -1,9 +1,8 @@
-/* Blocks of 2^k up to 2^(k+1) bytes have a table of their own, with a slot for each 2^k bytes of address
- * space. Two live ones start in the same slot only by chance, whole laps of the table apart. An address is at
- * most two slots from the start of its block.
- *
- * Samples are read some time after they were taken, and by then a temporary array may have given way to
- * another. So a large block that is replaced goes into a ring of the recent past. */
+/* Blocks of 2^k to 2^(k+1) bytes have their own direct-mapped table, with a slot for each 2^k bytes of
+ * address space. Two live blocks collide only if their addresses alias in the table. An address is at most
+ * two slots past the start of its block. Samples are processed some time after they were taken, when a
+ * temporary array may have been replaced by another. So a large block that is overwritten is first copied to
+ * a history ring. */
 #include "sample/blocks.h"
 
 #include "os/vm.h"
@@ -15,10 +14,10 @@ enum { FIRST_LEVEL = 12, FIRST_WITH_HISTORY = 15, LEVELS = 48, HISTORY = 1 << 14
 struct block {
     uint64_t start, size, time_ns;
     uint32_t site;
-    uint32_t replaced; /* its forerunner's place in the past, counted from 1; or 0 */
+    uint32_t replaced; /* the history index, from 1, of the block that it replaced; or 0 */
 };
 
-/* Writers meet in a slot only by chance, and then a sample is at worst given to the wrong site. */
+/* Slots are not locked. If two writers collide, a sample is at worst attributed to the wrong site. */
 struct slot {
     atomic_uint_least64_t words[4];
 };
@@ -59,8 +58,8 @@ static void store(struct slot *slot, struct block block)
         atomic_store_explicit(&slot->words[i], words[i], memory_order_relaxed);
 }
 
-/* The arenas of threads lie a round distance apart and fill alike, so each lap of the table starts elsewhere.
- */
+/* Thread arenas lie a power of two apart and fill alike, so the high address bits are hashed in to avoid
+ * aliasing. */
 static struct slot *slot_at(unsigned level, uintptr_t number)
 {
     int bits = __builtin_ctzll(slots_at(level));

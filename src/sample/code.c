@@ -79,7 +79,7 @@ static const struct pf_step *step_at(struct pf_code *code, uint64_t pc)
     uint64_t bytes[2] = {0};
     size_t size = pf_min(code->end - pc, code->isa->fixed_length ? code->isa->fixed_length : LONGEST);
     memcpy(bytes, code->copy + (pc - code->origin), size);
-    /* Neighbours share pages of the table. */
+    /* Nearby instructions map to nearby entries, so that few pages of the cache are touched. */
     struct cached *cached = &code->cache[(pc / 4 + (pc % 4) * 8191 + (pc >> 17) * 4099) % CACHE_SIZE];
     if (cached->pc != pc || cached->bytes[0] != bytes[0] || cached->bytes[1] != bytes[1]) {
         *cached = (struct cached){.pc = pc, .bytes = {bytes[0], bytes[1]}};
@@ -96,9 +96,9 @@ bool pf_code_step(struct pf_code *code, uint64_t pc, struct pf_step *out)
     return step;
 }
 
-/* Instructions of varying length cannot be read backwards. But a reading that starts at a wrong byte falls
- * into step within a few instructions, so it starts well before, and must arrive exactly at `pc`. Starting on
- * a round address lets nearby samples share the work. */
+/* Variable-length instructions cannot be decoded backwards. But decoding from a wrong byte resynchronizes
+ * within a few instructions, so this starts well before `pc` and must arrive exactly there. An aligned start
+ * lets nearby samples share cache entries. */
 size_t pf_code_steps_before(struct pf_code *code, uint64_t pc, struct pf_step *out, size_t most)
 {
     uint64_t starts[2 * RUN_UP];

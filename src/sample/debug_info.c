@@ -45,7 +45,7 @@ static Elf *open_if_same_build(const char *path, const void *id, ssize_t length)
     return NULL;
 }
 
-/* Where gdb looks. libdwfl would look there too, but may go on to ask a server. */
+/* Searches where gdb does. libdwfl would too, but may then query a debuginfod server. */
 Elf *pf_debug_info_find_file(Elf *elf, const char *path)
 {
     const void *id;
@@ -82,7 +82,7 @@ void pf_debug_info_close(Dwarf *dwarf)
         dw.dwarf_end(dwarf);
 }
 
-/* The units are searched in turn, since clang writes no index of their addresses. */
+/* Compilation units are searched linearly, since clang writes no .debug_aranges. */
 static bool next_unit(Dwarf *dwarf, Dwarf_Off *offset, Dwarf_Die *out)
 {
     Dwarf_Off start = *offset;
@@ -91,8 +91,9 @@ static bool next_unit(Dwarf *dwarf, Dwarf_Off *offset, Dwarf_Die *out)
            dw.dwarf_offdie(dwarf, start + header, out);
 }
 
-/* Returns the number of scopes around `address`, outermost first. The body of a parallel region may be nested
- * in a function that does not hold it, and a Fortran module has no addresses at all. */
+/* Stores the scopes that contain `address`, outermost first, and returns their number. An outlined parallel
+ * region may be nested in a function whose ranges do not contain it, and a Fortran module has no ranges at
+ * all. */
 static size_t find_scopes(Dwarf_Die *parent, uint64_t address, Dwarf_Die *out, size_t room)
 {
     Dwarf_Die child;

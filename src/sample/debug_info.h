@@ -5,13 +5,13 @@
 
 struct Dwarf;
 
-/* NULL, or why there can be no source lines. */
+/* Loads libdw. Returns NULL, or why source lines are unavailable. */
 const char *pf_debug_info_trouble(void);
 
 /* The separate debug file of `elf`, which was read from `path`; or NULL. */
 struct Elf *pf_debug_info_find_file(struct Elf *elf, const char *path);
 
-/* NULL if the file has none. The other functions take that too. */
+/* Returns NULL if the file has no DWARF. The other functions accept NULL. */
 struct Dwarf *pf_debug_info_open(struct Elf *elf);
 void pf_debug_info_close(struct Dwarf *dwarf);
 

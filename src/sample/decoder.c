@@ -24,8 +24,8 @@ bool pf_decoder_loads(void)
     return pf_library_load((const char *const[]){file, NULL}, names, &capstone) == 0;
 }
 
-/* Some instructions make Capstone allocate a few short names, which it frees again. The worker may not call
- * malloc, so it has these, for one instruction at a time. */
+/* For some instructions Capstone allocates and frees a few short strings. The worker may not call malloc, so
+ * it uses this bump allocator, which is reset for each instruction. */
 static _Alignas(16) char scratch[4096];
 static size_t scratch_used;
 
@@ -58,7 +58,8 @@ const char *pf_decoder_open(const struct pf_isa *isa, struct pf_decoder *out)
         capstone.cs_option(out->handle, CS_OPT_DETAIL, CS_OPT_ON) != CS_ERR_OK ||
         !(out->instruction = capstone.cs_malloc(out->handle)))
         return "Capstone could not be started for this CPU";
-    /* Capstone allocates a table at its first instruction. These bytes are one in every set. */
+    /* Capstone allocates a table at its first instruction, so decode one now. These bytes are valid in all
+     * three instruction sets. */
     struct pf_step first;
     pf_decoder_decode(out, (const uint8_t[]){0x00, 0x00, 0x00, 0x90}, 4, 0, &first);
     return NULL;

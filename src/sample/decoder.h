@@ -1,4 +1,4 @@
-/* Capstone, loaded on first need. */
+/* Decodes instructions with Capstone, which is loaded on first use. */
 #pragma once
 
 #include "sample/isa.h"
@@ -9,11 +9,12 @@ struct pf_decoder {
     struct cs_insn *instruction;
 };
 
+/* Whether Capstone can be loaded. */
 bool pf_decoder_loads(void);
 
-/* Returns NULL, or why there can be none. `isa` may be NULL. */
+/* Returns NULL, or the reason for the failure. `isa` may be NULL. */
 const char *pf_decoder_open(const struct pf_isa *isa, struct pf_decoder *out);
 
-/* Gives a step of length 0 if the bytes are no instruction. It allocates nothing. */
+/* Stores an instruction of length 0 if the bytes are invalid. It allocates nothing. */
 void pf_decoder_decode(struct pf_decoder *decoder, const uint8_t *bytes, size_t size, uint64_t pc,
                        struct pf_step *out);

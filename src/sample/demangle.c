@@ -16,7 +16,8 @@ static char *demangle_cpp(const char *symbol)
     return demangle(symbol, NULL, NULL, &status);
 }
 
-/* The parameters are the last brackets, unless a name follows them, as that of a local variable does. */
+/* The parameter list is the last pair of parentheses, unless a name follows it, as for a function's static
+ * variable. */
 static void drop_parameters(char *name)
 {
     char *close = strrchr(name, ')'), *open = close;
@@ -51,7 +52,8 @@ static void shorten_template(char *name)
 
 void pf_demangle(const char *symbol, char *buffer, size_t capacity)
 {
-    /* gcc adds such as "._omp_fn.0" and ".constprop.0" to a function, and a number to a local variable. */
+    /* gcc appends suffixes such as "._omp_fn.0" and ".constprop.0" to functions, and a number to static
+     * locals. */
     char stem[1024];
     int length = (int)strcspn(symbol, ".@");
     pf_format(stem, sizeof stem, "%.*s", length, symbol);

@@ -1,4 +1,5 @@
-/* What is particular to an instruction set. All are built everywhere, so that any machine can test them. */
+/* The description of an instruction set. All three are built on every host, so that any machine can test
+ * them. */
 #pragma once
 
 #include "sample/step.h"
@@ -11,10 +12,10 @@ struct pf_isa {
     unsigned register_count;
     int stack_pointer;
 
-    /* `out` comes with its place and length, and as an instruction that does nothing. */
+    /* `out` arrives with its pc and length set, and otherwise as a no-op. */
     void (*translate)(const struct cs_insn *instruction, struct pf_step *out);
 
-    /* For what Capstone does not know; or NULL. It sets the length too, if it can. */
+    /* Decodes instructions that Capstone does not know, including their length; or NULL. */
     void (*guess)(const uint8_t *bytes, size_t size, struct pf_step *out);
 };
 

@@ -153,8 +153,8 @@ static void translate(const cs_insn *instruction, struct pf_step *out)
         translate_arithmetic(instruction, out);
 }
 
-/* Capstone 4 has no SVE. All of its loads and stores that have a general base keep it in the same bits. Any
- * other unknown instruction may write the register in the usual place. */
+/* Capstone 4 has no SVE. All SVE loads and stores with a general base register encode it in the same bits.
+ * Any other unknown instruction is assumed to clobber the register in the Rd field. */
 static void guess(const uint8_t *bytes, size_t size, struct pf_step *out)
 {
     uint32_t word;

@@ -1,5 +1,5 @@
-/* Capstone 4 lacks much of AVX-512, which is what tuned loops are made of. But all VEX and EVEX instructions
- * have one form, so their length and address can be read without knowing what they do. */
+/* Capstone 4 lacks much of AVX-512, which tuned loops use heavily. But all VEX and EVEX instructions share
+ * one encoding, so their length and memory operand can be decoded without knowing the operation. */
 #include "sample/isa.h"
 
 #include <string.h>

@@ -57,8 +57,8 @@ static bool may_change_mask(long call)
            call == SYS_pselect6 || call == SYS_epoll_pwait || call == IO_URING_ENTER || call == EPOLL_PWAIT2;
 }
 
-/* A mask is the thread's own if it sleeps in another call, or has run since the last look without sleeping.
- */
+/* The mask in /proc is the real one if the thread sleeps in an ordinary call, or has run without sleeping
+ * since the last observation. */
 static enum pf_mask_state look(int tid, int signal, struct pf_mask_observation *last)
 {
     char path[64];

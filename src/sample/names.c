@@ -60,7 +60,7 @@ void pf_names_close(void)
     }
 }
 
-/* The places in one object. */
+/* The locations in one object. */
 struct search {
     struct pf_named_place *places, *end;
     bool functions;
@@ -81,7 +81,7 @@ static struct pf_named_place *first_from(const struct search *search, uint64_t o
     return low;
 }
 
-/* Of two names for one thing, the shorter is mostly the public one. */
+/* Of two aliases, the shorter name is usually the public one. */
 static void match_symbol(const struct pf_symbol *symbol, void *context)
 {
     const struct search *search = context;
@@ -163,12 +163,12 @@ static bool is_library_header(const char *file)
            (strstr(file, "/lib/") && strstr(file, "intrin.h"));
 }
 
-/* One level of a call chain. */
+/* One frame of a call chain. */
 struct frame {
     char function[sizeof((struct pf_spot *)NULL)->name], source[sizeof((struct pf_spot *)NULL)->source];
 };
 
-/* The levels that an instruction stands for, innermost first, without those in the headers of the system. */
+/* The inlined frames of an instruction, innermost first, without those from system headers. */
 static size_t frames_at(const struct pf_named_place *named, struct frame *out, size_t most)
 {
     struct pf_source_line lines[MOST_INLINED];

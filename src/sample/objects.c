@@ -69,7 +69,7 @@ static const char *program_file(void)
     return getauxval(AT_BASE) ? "/proc/thread-self/exe" : program_invocation_name;
 }
 
-/* A library that comes back keeps its number, so loading it again and again fills nothing up. */
+/* A library that is loaded again keeps its number, so repeated dlopen and dlclose do not fill the table. */
 static unsigned number_for(const struct pf_module *module)
 {
     static char path[PATH_MAX];

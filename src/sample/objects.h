@@ -1,5 +1,5 @@
-/* The programs and libraries that have been loaded, those unloaded since included. An address is turned into
- * a place in one of them at once, and into a name only at the end. */
+/* The program and its libraries, including those that have been unloaded. A sampled address is turned into an
+ * object and offset at once, and symbolized only at exit. */
 #pragma once
 
 #include "base/util.h"
@@ -11,7 +11,7 @@ struct pf_place {
     unsigned object; /* from 1; or 0 for none */
 };
 
-/* Takes note of what is loaded now. It holds the dynamic linker's list meanwhile. */
+/* Rescans the loaded objects, under the lock of dl_iterate_phdr. */
 void pf_objects_update(void);
 
 /* These three take no lock and allocate nothing. */
@@ -24,6 +24,7 @@ bool pf_code_is_runtime(uintptr_t address);
 /* Whether it belongs to the unwinder or the dynamic linker, which may hold locks that unwinding needs. */
 bool pf_code_is_unwinder_or_loader(uintptr_t address);
 
+/* The object's resolved path, or "" for object 0. */
 const char *pf_object_path(unsigned object);
 
 /* A path under which the very file that was loaded can be opened, or NULL if it has been replaced. */

@@ -1,7 +1,7 @@
-/* An interrupt waits for the oldest instruction to finish, so a sample mostly lands just after the slow
- * access. The instructions before it are undone, to learn what their registers held. Those after it are run,
- * once around the loop, to learn which accesses leap from one turn to the next: those are the ones that miss.
- */
+/* An interrupt is taken when the oldest instruction retires, so a sample usually lands just after the slow
+ * access (skid). The preceding instructions are emulated backwards, to recover the registers that they used.
+ * The following ones are emulated forwards for one loop iteration, to find each access's stride: those with
+ * large strides miss the TLB. */
 #include "sample/operands.h"
 
 #include "sample/registers.h"
@@ -15,14 +15,14 @@ enum {
     LARGEST_FRAME = 1 << 16
 };
 
-/* The likely path of the thread. The sample is at steps[here]. */
+/* The instructions that the thread probably executes around the sample, which is at insns[here]. */
 struct path {
     size_t here, count;
     struct pf_step steps[BEHIND + AHEAD];
     struct pf_value addresses[BEHIND + AHEAD][2];
 };
 
-/* Backward branches are taken to be taken, and forward ones not. */
+/* Static branch prediction: backward branches are taken, forward ones are not. */
 static size_t follow(struct pf_code *code, uint64_t pc, struct pf_step *out)
 {
     size_t count = 0;
@@ -36,7 +36,8 @@ static size_t follow(struct pf_code *code, uint64_t pc, struct pf_step *out)
     return count;
 }
 
-/* In a short loop, what lies ahead has also just been run. Returns the number of steps, nearest first. */
+/* Finds the instructions before `pc`, nearest first, and returns their number. In a short loop they are the
+ * ones ahead. */
 static size_t retrace(struct pf_code *code, const struct pf_step *ahead, size_t ahead_count, uint64_t pc,
                       struct pf_step *out)
 {
@@ -67,7 +68,8 @@ static void trace(struct pf_code *code, uint64_t pc, struct path *path)
         path->steps[path->count++] = ahead[i];
 }
 
-/* A local or global variable, as it is now: up to a twentieth of a second after the sample. */
+/* Reloads a pointer from a local or global variable. That gives its current value, up to 50 ms after the
+ * sample. */
 static void reload(struct pf_registers *now, const struct pf_step *step, struct pf_value address,
                    uint64_t stack)
 {
@@ -130,7 +132,7 @@ static void list_addresses(const struct path *path, int stack_pointer, struct pf
     }
 }
 
-/* The same access in the next turn of the loop, or NULL. */
+/* The same access in the next loop iteration, or NULL. */
 static const struct pf_value *next_iteration(const struct path *path, size_t place)
 {
     for (size_t i = place + 1; i < path->count; i++)
@@ -139,8 +141,8 @@ static const struct pf_value *next_iteration(const struct path *path, size_t pla
     return NULL;
 }
 
-/* Where a turn is too long to follow, the loop has mostly been unrolled, and the next access by the same
- * registers is the next turn. */
+/* A loop body that is too long to follow is usually unrolled, so the next access with the same registers
+ * counts as the next iteration. */
 static const struct pf_value *next_unrolled(const struct path *path, size_t place)
 {
     const struct pf_sum *sum = &path->steps[place].accesses[0];
@@ -154,7 +156,7 @@ static const struct pf_value *next_unrolled(const struct path *path, size_t plac
     return NULL;
 }
 
-/* An access that stays in one place, as on the stack or in a wait for a flag, keeps its page in the TLB. */
+/* An access to a fixed address, such as a stack slot or a polled flag, always hits in the TLB. */
 enum pattern { FIXED, SEQUENTIAL, SCATTERED };
 
 static enum pattern pattern_of(const struct path *path, size_t place, int stack_pointer)
@@ -174,7 +176,8 @@ static enum pattern pattern_of(const struct path *path, size_t place, int stack_
     return stride > LONGEST_STRIDE_THAT_HITS ? SCATTERED : stride ? SEQUENTIAL : FIXED;
 }
 
-/* Of equal suspects it takes the nearest before the sample, and the sampled instruction itself last. */
+/* Picks the access with the worst pattern. Ties go to the nearest before the sample; the sampled instruction
+ * itself comes last. */
 static void find_slow_access(const struct path *path, int stack_pointer, struct pf_sample *sample)
 {
     bool decoded = path->here < path->count, in_string = decoded && path->steps[path->here].repeats;

@@ -1,8 +1,8 @@
-/* From a thread's registers to the addresses that it was using. */
+/* Computes the addresses that a thread was accessing, from its sampled registers. */
 #pragma once
 
 #include "sample/code.h"
 #include "sample/sampler.h"
 
-/* Fills in the addresses and the culprit of a sample that has its pc. */
+/* Fills in `addresses`, `access_pc` and `data_address` of a sample whose `pc` is set. */
 void pf_operands_find(struct pf_code *code, const uint64_t *registers, struct pf_sample *sample);

@@ -42,7 +42,7 @@ static size_t data_size(void)
 
 static struct perf_event_attr attributes_for(const struct perf_event_attr *event)
 {
-    /* Just off the scheduler's tick, so as not to keep step with it. */
+    /* Slightly shorter than the scheduler's tick, to avoid sampling in lockstep with it. */
     struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
                                          .config = PERF_COUNT_SW_TASK_CLOCK,
                                          .sample_period = 1000000000 / PF_SAMPLE_HZ - 11003};
@@ -72,7 +72,7 @@ int pf_perf_ring_open(struct pf_perf_ring *ring, enum pf_sample_cause cause,
 {
     struct perf_event_attr attributes = attributes_for(event);
     long fd = open_event(&attributes, tid);
-    /* Some PMUs cannot leave virtual machines out. */
+    /* Some PMUs do not support exclude_guest or exclude_hv. */
     if (fd < 0 && (errno == EINVAL || errno == EOPNOTSUPP)) {
         attributes.exclude_hv = attributes.exclude_guest = 0;
         fd = open_event(&attributes, tid);

@@ -1,5 +1,5 @@
-/* A perf event that samples one thread into a ring. The mapping alone keeps it alive, so it holds no
- * descriptor that the program could close, and neither fork nor exec passes it on. */
+/* A perf event that samples one thread into a ring buffer. The mapping alone keeps the event alive, so there
+ * is no descriptor that the program could close, and neither fork nor exec inherits it. */
 #pragma once
 
 #include "sample/snapshot.h"
@@ -14,7 +14,7 @@ struct pf_perf_ring {
 int pf_perf_ring_open(struct pf_perf_ring *ring, enum pf_sample_cause cause,
                       const struct perf_event_attr *event, int tid);
 
-/* Moves as many samples as fit. */
+/* Moves as many samples into `batch` as fit. */
 void pf_perf_ring_drain(struct pf_perf_ring *ring, int tid, struct pf_batch *batch);
 
 void pf_perf_ring_close(struct pf_perf_ring *ring);

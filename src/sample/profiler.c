@@ -32,7 +32,8 @@ static void locate_data(const struct pf_sample *sample, struct pf_hit *hit)
     hit->data = site ? number : 0;
 }
 
-/* Time counts only where it was spent at an access, if accesses are known at all. A miss always counts. */
+/* A time sample counts for a function only if it was at a memory access, or if there is no decoder. A miss
+ * always counts. */
 static void consume(const struct pf_sample *samples, size_t count, void *context)
 {
     (void)context;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Sites that differ only further up their stacks are one spot, so more are named than are kept. */
+/* Sites that differ only in outer frames merge into one hot spot, so more are symbolized than are kept. */
 enum { NAMED_SITES = 4 * PF_MAX_SPOTS };
 
 static int by_place(const void *first, const void *second)
@@ -28,7 +28,7 @@ static int heaviest_first(const void *first, const void *second)
     return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight) : by_place(a, b);
 }
 
-/* Sorts, and makes equals into one: the heaviest of them, with the weight of all. Returns how many are left.
+/* Sorts, and merges equal entries into the heaviest of them, with their total weight. Returns the new count.
  */
 static size_t combine(struct pf_named_place *places, size_t count, int (*compare)(const void *, const void *))
 {
@@ -62,7 +62,7 @@ static void rank_symbols(struct pf_named_place *places, size_t count, enum pf_sp
     }
 }
 
-/* Here a place holds a kind and the number of a site. */
+/* For sites, a location's `object` holds the kind and its `offset` the site number. */
 static void rank_sites(struct pf_named_place *places, size_t count, struct pf_spot *named,
                        struct pf_spots *out)
 {

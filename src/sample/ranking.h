@@ -1,4 +1,4 @@
-/* From a reservoir of samples to the heaviest functions and data. This allocates. */
+/* Ranks the functions and data in a reservoir of samples by weight. This allocates. */
 #pragma once
 
 #include "sample/reservoir.h"

@@ -7,7 +7,8 @@
 
 enum { CAPACITY = 131072 };
 
-/* The trays stay mapped, since the sampler may still be delivering when the listening ends. */
+/* Double-buffered. The buffers stay mapped, since the sampler may still be delivering after the
+ * unsubscription. */
 static struct {
     struct pf_lock lock;
     struct pf_reference *filling, *taken;
@@ -15,7 +16,7 @@ static struct {
     bool enabled;
 } buffer;
 
-/* Neighbours, as in a stencil, are one piece of evidence and not several. */
+/* Nearby addresses in one sample, as in a stencil, are not independent, and count as one reference. */
 static bool repeats(const struct pf_sample *sample, size_t index)
 {
     for (size_t earlier = 0; earlier < index; earlier++)

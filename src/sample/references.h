@@ -1,6 +1,6 @@
-/* Keeps the sampler's references until the next round. When more come than fit, it keeps an even sample of
- * them all, so a long iteration is still seen whole. All but the sampler's side is for one thread at a time.
- */
+/* Buffers sampled memory references until the next migration round. On overflow it keeps a uniform random
+ * sample (reservoir sampling), so a long iteration is still covered evenly. One thread at a time may call
+ * these. */
 #pragma once
 
 #include "base/util.h"
@@ -13,7 +13,7 @@ struct pf_reference {
 /* Starts or stops the sampling. Returns NULL, or why there will be no references. */
 const char *pf_references_enable(bool on);
 
-/* Hands over all so far. They last until the next call. */
+/* Returns the references since the last call. They stay valid until the next. */
 size_t pf_references_take(const struct pf_reference **out);
 
 void pf_references_after_fork(void);

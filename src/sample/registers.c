@@ -23,12 +23,14 @@ struct pf_value pf_registers_sum(const struct pf_registers *registers, const str
     struct pf_value index = cut(value_of(registers, sum->index), sum->index_width);
     if (index.certainty == PF_NEAR && sum->scale != 1)
         index = unknown;
-    /* A lost index counts as 1, which is inside the array whether it starts at 0 or, as in Fortran, at 1. */
+    /* An unknown index is taken as 1, which is inside the array whether that starts at 0 or, as in Fortran,
+     * at 1. */
     uint64_t bits = base.bits + (index.certainty ? index.bits : 1) * (uint64_t)(int64_t)sum->scale +
                     (uint64_t)sum->offset;
     if (base.certainty == PF_EXACT && index.certainty == PF_EXACT)
         return (struct pf_value){bits, PF_EXACT};
-    /* No program is linked below 4 MiB. Of two registers that are simply added, either may be the offset. */
+    /* An approximate result must look like a pointer: no program is linked below 4 MiB. If two registers are
+     * simply added, the known one may be the offset, so the bound is higher. */
     bool symmetric = sum->scale == 1 && sum->base != PF_NO_REGISTER && sum->index != PF_NO_REGISTER;
     bool has_pointer = base.certainty || sum->index == PF_NO_REGISTER || sum->scale == 1;
     bool plausible = bits >= (symmetric ? 4 * PF_GIB : 4 * PF_MIB) && bits >> 56 == 0;

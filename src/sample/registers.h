@@ -1,11 +1,11 @@
-/* What is known of the registers, as instructions are run forwards or undone. */
+/* The known register values while instructions are emulated forwards or backwards. */
 #pragma once
 
 #include "sample/step.h"
 
 enum pf_certainty {
     PF_UNKNOWN,
-    PF_NEAR, /* a pointer, to which something unknown was added */
+    PF_NEAR, /* a known pointer plus an unknown offset */
     PF_EXACT,
 };
 
@@ -18,10 +18,12 @@ struct pf_registers {
     struct pf_value of[PF_MAX_REGISTERS];
 };
 
+/* Evaluates an address expression. */
 struct pf_value pf_registers_sum(const struct pf_registers *registers, const struct pf_sum *sum);
 
+/* Applies an instruction's effect on the registers, or reverses it. */
 void pf_registers_run(struct pf_registers *registers, const struct pf_step *step);
 void pf_registers_undo(struct pf_registers *registers, const struct pf_step *step);
 
-/* Takes from `other` whatever it knows better. */
+/* Copies from `other` each register that it knows with more certainty. */
 void pf_registers_merge(struct pf_registers *registers, const struct pf_registers *other);

@@ -1,6 +1,6 @@
-/* A fair selection of a run's samples, in fixed memory. When it is full, every two neighbours become one of
- * the two, drawn by weight, with the weight of both. So the total is exact, and every part of the run keeps
- * its share. */
+/* Weighted reservoir sampling in fixed memory. When the reservoir is full, each pair of neighbours is
+ * replaced by one of the two, drawn by weight, with their summed weight. So the total stays exact, and every
+ * part of the run keeps its share. */
 #pragma once
 
 #include "base/hot_spots.h"
@@ -15,7 +15,7 @@ struct pf_hit {
 
 enum { PF_RESERVOIR_SIZE = 1 << 15 };
 
-/* All zeroes is empty. */
+/* Zero it before first use. */
 struct pf_reservoir {
     uint64_t samples;
     unsigned halvings; /* a hit stands for 2^halvings samples */
@@ -24,4 +24,5 @@ struct pf_reservoir {
     struct pf_hit hits[PF_RESERVOIR_SIZE];
 };
 
+/* Adds one sample. It allocates nothing. */
 void pf_reservoir_add(struct pf_reservoir *reservoir, const struct pf_hit *hit);

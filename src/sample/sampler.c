@@ -14,12 +14,12 @@
 enum { TICK_NS = 50000000, MAX_SUBSCRIPTIONS = 8, CHUNK = 64, MOST_BATCHES = 256 };
 
 struct subscription {
-    pf_sample_consumer *consume; /* NULL for a free place */
+    pf_sample_consumer *consume; /* NULL for a free slot */
     void *context;
     enum pf_sample_cause cause;
 };
 
-/* `delivery` is taken before `lock`. No fork waits for either: the child starts afresh. */
+/* `delivery` is taken before `lock`. fork takes neither: the child resets both. */
 static struct {
     struct pf_lock delivery, lock;
     struct subscription subscriptions[MAX_SUBSCRIPTIONS];
@@ -109,7 +109,8 @@ static bool keep_running(void)
     return wanted;
 }
 
-/* As a process, the worker cannot list the threads; but then there is only one. */
+/* As a hidden child process the worker cannot list the program's threads, but then the program has only one.
+ */
 static uint64_t tick(void)
 {
     if (!pf_in_worker_process())

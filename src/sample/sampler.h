@@ -1,8 +1,7 @@
-/* Who touches which address. Each thread is sampled about 250 times in a second of its CPU time. The worker
- * decodes the instructions around each sample, and hands the result to the consumers.
- *
- * The kernel writes samples into a ring where perf events are allowed, so the program sees nothing. Elsewhere
- * a CPU-time timer sends SIGURG. docs/profiling.md has the details. */
+/* Samples which thread accesses which address, about 250 times per second of each thread's CPU time. The
+ * worker decodes the instructions around each sample, and passes the result to the subscribers. Where perf
+ * events are allowed, the kernel writes samples into a ring buffer and the program sees nothing. Elsewhere a
+ * CPU-time timer sends SIGURG. See docs/profiling.md. */
 #pragma once
 
 #include "base/hot_spots.h"
@@ -18,14 +17,14 @@ struct pf_sample {
     uint64_t weight;  /* the nanoseconds or misses that it stands for */
     uintptr_t pc;
 
-    /* What the thread had just read or written, or was about to, nearest first. Accesses through the stack
-     * pointer are left out. They are computed and never tried, so one may lie outside any mapping. */
+    /* The addresses of the loads and stores around `pc`, nearest first, without those relative to the stack
+     * pointer. They are computed and never dereferenced, so one may lie outside any mapping. */
     size_t address_count;
     uintptr_t addresses[PF_SAMPLE_MAX_ADDRESSES];
 
-    /* The access that the thread most likely waited for: its instruction, or 0, and its address, or 0. One
-     * that keeps to a single address is never blamed. If the index was lost, as in a gather, the address is
-     * only somewhere in the same array. */
+    /* The access that the thread most likely stalled on: its instruction, or 0, and its address, or 0. An
+     * access to a fixed address is never chosen. If the index is unknown, as in a gather, the address is
+     * merely inside the same array. */
     uintptr_t access_pc, data_address;
 };
 
@@ -45,10 +44,11 @@ void pf_sampler_load_decoder(void);
  * sampling ends. */
 void pf_sampler_unsubscribe(pf_sample_consumer *consume, void *context);
 
-/* Hands over all samples taken so far, in the calling thread. */
+/* Delivers all samples taken so far, in the calling thread. */
 void pf_sampler_flush(void);
 
-/* Gives the events whose sum is a cause other than time, before anyone subscribes to it. */
+/* Sets the perf events that add up to a cause other than time. Call it before anyone subscribes to that
+ * cause. */
 void pf_sampler_define(enum pf_sample_cause cause, const struct perf_event_attr *terms, size_t count);
 
 struct pf_sampler_status {
@@ -59,6 +59,7 @@ struct pf_sampler_status {
     const char *decoder_trouble; /* why samples come without addresses, or NULL */
 };
 
+/* The state of sampling, since it first started. */
 struct pf_sampler_status pf_sampler_status(void);
 
 /* Whether samples come with addresses. */

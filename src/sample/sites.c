@@ -19,16 +19,17 @@ enum {
 
 static atomic_bool recording;
 
-/* A site is known by the hash of its frames. Whoever claims the hash fills in the rest. */
+/* A hash table keyed by the hash of the frames. The thread that stores the hash fills in the entry and sets
+ * `ready`. */
 static struct entry {
     atomic_uint_least64_t hash;
     atomic_bool ready;
     struct pf_site site;
 } * entries;
 
-/* Unwinding takes microseconds, so a thread may do it some 2,500 times a second for each of small, middling
- * and large blocks. In between, a call from the same place at the same depth of the stack, for a like size,
- * is taken to be from the same site. */
+/* Unwinding takes microseconds, so each thread is rate-limited to 2,500 unwinds a second for each of small,
+ * medium and large blocks. Beyond that, a call with the same caller, stack depth and size class is assumed to
+ * come from the same site. */
 static PF_THREAD_LOCAL struct {
     bool unwinding;
     uint8_t cache_fills;
@@ -94,7 +95,8 @@ static unsigned unwind(enum pf_spot_kind kind, bool inferred, const void *caller
     thread.unwinding = false;
     while (first < found && frames[first] != caller)
         first++;
-    /* What lies beyond main, or beyond a parallel region, is the same for every site. */
+    /* Frames outside main or a parallel region are the same for every site, so the stack ends at the next
+     * runtime frame. */
     size_t depth = 0;
     for (int i = first; i < found && depth < PF_SITE_DEPTH; i++) {
         if (!pf_code_is_runtime((uintptr_t)frames[i]))
@@ -150,7 +152,8 @@ void *pf_site_of_block(enum pf_spot_kind kind, void *block, size_t size, const v
     return block;
 }
 
-/* With no limit, the main stack is said to reach down to the next mapping, which may be the heap. */
+/* With an unlimited stack size, libc reports a main stack that extends to the next mapping, which may be the
+ * heap. */
 void pf_sites_record_own_stack(void)
 {
     pthread_attr_t attributes;

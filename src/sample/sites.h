@@ -1,5 +1,5 @@
-/* Where blocks were allocated. The hooks lie on slow paths only. The heap takes one for every large block,
- * and about once for every 4 KiB of fresh small ones. */
+/* Allocation sites: the call stacks that allocated blocks. Only the heap's slow paths record them: for every
+ * large block, and about once per 4 KiB of new small ones. */
 #pragma once
 
 #include "base/hot_spots.h"
@@ -25,6 +25,7 @@ void pf_sites_stop(void);
  * the return address of the allocating function. It takes none of pagefit's locks, and leaves errno alone. */
 void *pf_site_of_block(enum pf_spot_kind kind, void *block, size_t size, const void *caller);
 
+/* Records the calling thread's stack as a block, if recording is on. */
 void pf_sites_record_own_stack(void);
 
 /* The site with a number from pf_blocks_site_at, or NULL. */

@@ -15,7 +15,7 @@ struct pf_snapshot {
     int tid, cpu;
     uint64_t time_ns, weight;
     uint64_t pc;
-    uint64_t address; /* if the kernel knows the access itself, or 0 */
+    uint64_t address; /* the data address if the kernel reported one, or 0 */
     uint64_t registers[PF_SNAPSHOT_REGISTERS];
 };
 

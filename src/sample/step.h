@@ -1,4 +1,4 @@
-/* One instruction of any architecture, reduced to what tells addresses. */
+/* A decoded instruction of any architecture, reduced to what is needed to compute addresses. */
 #pragma once
 
 #include "base/util.h"
@@ -6,7 +6,11 @@
 /* General registers are numbered as in a snapshot. PF_UNTRACKED is any other, such as a gather's index. */
 enum { PF_MAX_REGISTERS = 32, PF_NO_REGISTER = -1, PF_UNTRACKED = -2 };
 
-enum pf_width { PF_WHOLE, PF_LOW_UNSIGNED, PF_LOW_SIGNED }; /* the last two are of the low 32 bits */
+enum pf_width {
+    PF_WHOLE,
+    PF_LOW_UNSIGNED,
+    PF_LOW_SIGNED
+}; /* 64 bits, or the low 32 zero- or sign-extended */
 
 /* base + index * scale + offset */
 struct pf_sum {
@@ -20,18 +24,18 @@ enum pf_flow {
     PF_FLOW_ON,
     PF_FLOW_BRANCH, /* may go to `target` */
     PF_FLOW_JUMP,
-    PF_FLOW_LEAVES, /* a call, a return, or a jump to who knows where */
+    PF_FLOW_LEAVES, /* a call, a return, or an indirect jump */
 };
 
 struct pf_step {
     uint64_t pc, target;
     uint8_t length, flow;
-    bool repeats;      /* a string instruction, which is interrupted in the middle */
-    int8_t pointer_to; /* the register that its access fills with a whole word, if any */
+    bool repeats;      /* a rep-prefixed string instruction, which can be interrupted midway */
+    int8_t pointer_to; /* the register that it loads with a 64-bit word, if any */
     uint8_t access_count;
     struct pf_sum accesses[2];
 
-    /* It sets `destination`, if any, to `value`, and the registers in `clobbered` to something else. */
+    /* It sets `destination`, if any, to `value`, and the registers in `clobbered` to unknown values. */
     int8_t destination;
     uint8_t destination_width;
     uint32_t clobbered;

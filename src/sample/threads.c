@@ -93,7 +93,8 @@ static void close_cause(struct thread *thread, enum pf_sample_cause cause)
     }
 }
 
-/* A timer for a signal that the program has now runs once it lets go. */
+/* If the program is using the signal, the timer is created stopped, and starts once the program releases the
+ * signal. */
 static int open_timer(struct thread *thread)
 {
     if (!state.uses_timers && !pf_timers_are_harmless()) {
@@ -270,7 +271,8 @@ void pf_threads_join(void)
 {
     int tid = (int)syscall(SYS_gettid);
     pf_lock(&state.lock);
-    /* If it was listed at birth, it had all signals blocked. */
+    /* If a rescan found this thread while it was starting, its signals were all blocked then, so start over.
+     */
     struct thread *thread = find(tid);
     if (thread) {
         close_cause(thread, PF_SAMPLE_TIME);
@@ -286,7 +288,7 @@ void pf_threads_join(void)
         pthread_setspecific(exit_key, &exit_key);
 }
 
-/* Listing waits for a sign of change. */
+/* Lists /proc/self/task only if the number of threads has changed. */
 void pf_threads_review(void)
 {
     pf_lock(&state.lock);
@@ -335,7 +337,7 @@ void pf_threads_status(struct pf_sampler_status *out)
     pf_unlock(&state.lock);
 }
 
-/* The kernel passes on neither rings nor timers. */
+/* A child inherits neither perf rings nor timers. */
 void pf_threads_after_fork(void)
 {
     if (!tables)

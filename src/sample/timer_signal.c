@@ -10,14 +10,14 @@ int __sigaction(int signal, const struct sigaction *action, struct sigaction *pr
 
 static atomic_bool was_acquired;
 
-/* Held with all signals blocked. A child of vfork shares all this but has actions of its own, so it only
- * reads. */
+/* Held with all signals blocked. A child of vfork shares these variables but has its own signal actions, so
+ * it only reads them. */
 static struct pf_lock lock;
 static pid_t owner;
 static bool ours;
-static atomic_uint setters; /* threads that are setting its action outside the lock */
+static atomic_uint setters; /* threads that are in pf_timer_signal_set_handler, outside the lock */
 static struct sigaction programs_action;
-static sigset_t masked; /* the signals to whose handlers' masks we have added ours */
+static sigset_t masked; /* the signals whose sa_mask we have extended with the timer signal */
 
 static uint64_t enter(void)
 {
@@ -41,8 +41,8 @@ static bool is_our_action(const struct sigaction *action)
     return action->sa_sigaction == pf_timers_handler;
 }
 
-/* An alternate stack may have room for one signal frame and no more, so ours waits until such a handler ends.
- */
+/* An alternate signal stack may have room for only one frame, so the timer signal is blocked during
+ * SA_ONSTACK handlers. */
 static bool needs_masking(const struct sigaction *action)
 {
     return (action->sa_flags & SA_ONSTACK) && action->sa_handler != SIG_DFL &&
@@ -94,7 +94,7 @@ static void install(void)
     pf_timers_allow(ours);
 }
 
-/* Going back to the default action discards the signals that are on their way, in every thread. */
+/* Restoring the default action, which ignores the signal, also discards pending instances in every thread. */
 static void uninstall(void)
 {
     struct sigaction found;

@@ -17,9 +17,9 @@
 
 enum { BLOCKED = 1, RING_SIZE = 128, PERIOD_NS = 1000000000 / PF_SAMPLE_HZ };
 
-/* A place keeps its ring for good, since a signal may arrive after its timer has gone. */
+/* A slot's ring is never unmapped, since a signal may arrive after its timer was deleted. */
 struct pf_timer {
-    atomic_int tid; /* 0 for a free place */
+    atomic_int tid; /* 0 for a free slot */
     int id;
     atomic_uint mask_state; /* BLOCKED, and above it a count of changes */
     unsigned reviewed_state, reviews;
@@ -101,8 +101,8 @@ static bool should_run(const struct pf_timer *timer)
     return allowed && !(timer->mask_state & BLOCKED);
 }
 
-/* The kernel looks at a timer only on its ticks, and a thread may block signals more often than that. So a
- * timer that starts again is due at the next tick, unless it has only just given a sample. */
+/* The kernel checks CPU timers only on its ticks, and a thread may block and unblock signals more often than
+ * that. So a restarted timer is due one period after its last sample, which usually means the next tick. */
 static void update(struct pf_timer *timer)
 {
     bool run;
@@ -118,7 +118,7 @@ static void update(struct pf_timer *timer)
     errno = saved;
 }
 
-/* What the thread itself says meanwhile wins. */
+/* A concurrent pf_timers_set_blocked by the thread itself takes precedence. */
 static void read_mask(struct pf_timer *timer, unsigned state)
 {
     enum pf_mask_state found = pf_mask_observe(timer->tid, PF_TIMER_SIGNAL, &timer->observation);
@@ -129,7 +129,7 @@ static void read_mask(struct pf_timer *timer, unsigned state)
         update(timer);
 }
 
-/* Each timer counts as a pending signal of the user's, and without those even pthread_cancel fails. */
+/* Each timer counts against RLIMIT_SIGPENDING, and once that is exhausted even pthread_cancel fails. */
 static size_t most_slots(void)
 {
     struct rlimit limit = {0};

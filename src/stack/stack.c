@@ -17,7 +17,8 @@
 
 #define SHALLOW (256 * PF_KIB)
 
-/* A hugetlb size stands for the THP size nearest below it. That is how stacks work, and no fallback. */
+/* Stacks are never on hugetlb, so a hugetlb size selects the next smaller THP size. That is not reported as a
+ * fallback. */
 static struct pf_backing choose(const struct pf_page_choice *choice)
 {
     struct pf_page_choice thp = {choice->page_size, PF_SOURCE_THP};
@@ -28,23 +29,23 @@ static struct pf_backing choose(const struct pf_page_choice *choice)
     return candidates.list[0];
 }
 
-/* The kernel reads a path from there. That extends the stack as a load would, but fails without a signal.
- * The call is raw, since an interposer of libc's would read the path itself. */
+/* Makes the kernel read a path at `address`. That grows the stack as a load would, but fails with EFAULT
+ * instead of SIGSEGV. The call is raw, since an interposer would read the path itself. */
 static bool reach(uintptr_t address)
 {
     return syscall(SYS_faccessat, AT_FDCWD, address, F_OK) == 0 || errno != EFAULT;
 }
 
-/* Where the kernel does not overcommit, it charges for the untouched extension too, in every shell of a job.
- */
+/* With strict overcommit the untouched extension is charged too, in every shell of a job, so it is capped. */
 static size_t affordable(size_t depth)
 {
     const size_t usual = 8 * PF_MIB;
     return depth > usual && pf_os_commit_is_strict() ? usual : depth;
 }
 
-/* A huge page can only be had inside the mapping, and the main stack's reaches no further than its deepest
- * fault. So it is extended first, untouched. It stays one mapping, by which libc measures it. */
+/* A huge page must lie wholly inside a mapping, and the main stack's mapping ends at its deepest fault. So it
+ * is first extended, without touching it. It must stay one mapping, which libc uses to find the stack's size.
+ */
 void pf_stack_fit_main(const struct pf_page_choice *choice)
 {
     size_t page = pf_os_base_page_size();
