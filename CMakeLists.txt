@@ -6,6 +6,7 @@ project(pagefit VERSION 0.1.0 LANGUAGES C
 string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" stands_alone)
 
 option(PAGEFIT_WERROR "Treat compiler warnings as errors" OFF)
+option(PAGEFIT_HEAP_DEBUG "Make the heap check its invariants, and abort when it is corrupt" OFF)
 option(PAGEFIT_BENCHMARKS "Build the programs that `pagefit bench` runs" ${stands_alone})
 option(PAGEFIT_INSTALL "Let `cmake --install` install pagefit" ${stands_alone})
 

@@ -1,7 +1,7 @@
 /* The malloc family, with glibc's rules for errno, overflow and odd arguments. */
 #include "allocator.h"
-#include "heap/cache.h"
 #include "heap/heap.h"
+#include "heap/thread_cache.h"
 #include "next.h"
 #include "os/page_sizes.h"
 #include "sample/sites.h"
@@ -24,7 +24,7 @@ SLOW void *malloc_slowly(size_t size)
 
 PF_EXPORT void *malloc(size_t size)
 {
-    void *block = pf_cache_try_alloc(size);
+    void *block = pf_tcache_try_alloc(size);
     return PF_LIKELY(block) ? block : malloc_slowly(size);
 }
 
@@ -36,7 +36,7 @@ SLOW void free_slowly(void *block)
 
 PF_EXPORT void free(void *block)
 {
-    if (PF_UNLIKELY(!pf_cache_try_free(block)))
+    if (PF_UNLIKELY(!pf_tcache_try_free(block)))
         free_slowly(block);
 }
 
@@ -45,7 +45,7 @@ PF_EXPORT void *calloc(size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
         return pf_or_enomem(NULL);
-    void *block = pf_cache_try_alloc(bytes);
+    void *block = pf_tcache_try_alloc(bytes);
     if (PF_LIKELY(block))
         return memset(block, 0, bytes);
     if (pf_allocator_passes_on)
@@ -57,7 +57,7 @@ PF_EXPORT void *calloc(size_t count, size_t size)
 PF_EXPORT void *realloc(void *block, size_t size)
 {
     if (!block) {
-        block = pf_cache_try_alloc(size);
+        block = pf_tcache_try_alloc(size);
         return block ? block : malloc_slowly(size);
     }
     if (!pf_heap_owns(block))

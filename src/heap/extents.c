@@ -1,6 +1,6 @@
 #include "heap/extents.h"
 
-#include "os/vm.h"
+#include "heap/debug.h"
 
 enum { DESCRIPTORS_NEEDED = 6, CANDIDATES = 8, NEAR_MISSES = 64 };
 
@@ -21,24 +21,18 @@ static void keep_spare(struct pf_extents *extents, struct pf_span *span)
     extents->spare_count++;
 }
 
-bool pf_extents_prepare(struct pf_extents *extents)
+bool pf_extents_reserve(struct pf_extents *extents)
 {
-    const size_t batch = 256 * PF_KIB;
     while (extents->spare_count < DESCRIPTORS_NEEDED) {
-        if (extents->fresh == extents->fresh_end) {
-            char *table = pf_vm_map_table(batch);
-            if (!table)
-                return false;
-            extents->fresh = table;
-            extents->fresh_end = table + batch;
-        }
-        keep_spare(extents, (struct pf_span *)extents->fresh);
-        extents->fresh += sizeof(struct pf_span);
+        struct pf_span *span = pf_metadata_alloc(&extents->metadata, sizeof *span);
+        if (!span)
+            return false;
+        keep_spare(extents, span);
     }
     return true;
 }
 
-struct pf_span *pf_extents_describe(struct pf_extents *extents, struct pf_arena *arena, char *start,
+struct pf_span *pf_extents_new_span(struct pf_extents *extents, struct pf_arena *arena, char *start,
                                     size_t size)
 {
     struct pf_span *span = extents->spare;
@@ -50,33 +44,33 @@ struct pf_span *pf_extents_describe(struct pf_extents *extents, struct pf_arena 
     return span;
 }
 
-void pf_extents_forget(struct pf_extents *extents, struct pf_span *span)
+void pf_extents_delete_span(struct pf_extents *extents, struct pf_span *span)
 {
-    pf_map_set_ends(span, NULL);
+    pf_pagemap_set_ends(span, NULL);
     keep_spare(extents, span);
 }
 
-static void file(struct pf_extents *extents, struct pf_span *span)
+static void insert_free(struct pf_extents *extents, struct pf_span *span)
 {
     unsigned bin = bin_of(span->size);
     span->state = PF_SPAN_FREE;
-    pf_map_set_ends(span, span);
-    pf_ring_append(&extents->bins[bin], span);
+    pf_pagemap_set_ends(span, span);
+    pf_span_list_append(&extents->bins[bin], span);
     extents->bins[bin] = span;
     extents->filled[bin / 64] |= (uint64_t)1 << bin % 64;
 }
 
-static void unfile(struct pf_extents *extents, struct pf_span *span)
+static void remove_free(struct pf_extents *extents, struct pf_span *span)
 {
     unsigned bin = bin_of(span->size);
-    pf_ring_remove(&extents->bins[bin], span);
+    pf_span_list_remove(&extents->bins[bin], span);
     if (!extents->bins[bin])
         extents->filled[bin / 64] &= ~((uint64_t)1 << bin % 64);
 }
 
 static struct pf_span *span_at(const struct pf_arena *arena, const char *address)
 {
-    return pf_map_arena(address) == arena ? pf_map_span(address) : NULL;
+    return pf_pagemap_arena(address) == arena ? pf_pagemap_span(address) : NULL;
 }
 
 struct pf_span *pf_extents_free_at(const struct pf_arena *arena, const char *address)
@@ -96,33 +90,33 @@ void pf_extents_add(struct pf_extents *extents, struct pf_span *span)
 {
     struct pf_span *neighbours[] = {pf_extents_free_at(span->arena, span->start - 1),
                                     pf_extents_free_at(span->arena, pf_span_end(span))};
-    pf_map_set_ends(span, NULL);
+    pf_pagemap_set_ends(span, NULL);
     for (size_t i = 0; i < PF_COUNT(neighbours); i++) {
         struct pf_span *neighbour = neighbours[i];
         if (!neighbour)
             continue;
-        unfile(extents, neighbour);
+        remove_free(extents, neighbour);
         span->start = (char *)pf_min((uintptr_t)span->start, (uintptr_t)neighbour->start);
         span->size += neighbour->size;
-        pf_extents_forget(extents, neighbour);
+        pf_extents_delete_span(extents, neighbour);
     }
-    file(extents, span);
+    insert_free(extents, span);
 }
 
-static struct pf_span *best_in(struct pf_span *ring, size_t size)
+static struct pf_span *best_in(struct pf_span *list, size_t size)
 {
-    struct pf_span *best = NULL, *span = ring;
+    struct pf_span *best = NULL, *span = list;
     unsigned fitting = 0, seen = 0;
     do {
         if (span->size >= size) {
             fitting++;
             if (!best || span->size < best->size ||
                 (span->size == best->size &&
-                 pf_map_frame(span->start)->used > pf_map_frame(best->start)->used))
+                 pf_pagemap_chunk(span->start)->used > pf_pagemap_chunk(best->start)->used))
                 best = span;
         }
         span = span->next;
-    } while (span != ring && fitting < CANDIDATES && ++seen < NEAR_MISSES);
+    } while (span != list && fitting < CANDIDATES && ++seen < NEAR_MISSES);
     return best;
 }
 
@@ -160,29 +154,43 @@ struct pf_span *pf_extents_find_roomy(const struct pf_extents *extents, size_t s
 struct pf_span *pf_extents_take(struct pf_extents *extents, struct pf_span *span, char *start, size_t size)
 {
     char *end = start + size;
-    unfile(extents, span);
+    remove_free(extents, span);
     if (span->start < start)
-        file(extents, pf_extents_describe(extents, span->arena, span->start, (size_t)(start - span->start)));
+        insert_free(extents,
+                    pf_extents_new_span(extents, span->arena, span->start, (size_t)(start - span->start)));
     if (end < pf_span_end(span))
-        file(extents, pf_extents_describe(extents, span->arena, end, (size_t)(pf_span_end(span) - end)));
+        insert_free(extents,
+                    pf_extents_new_span(extents, span->arena, end, (size_t)(pf_span_end(span) - end)));
     span->start = start;
     span->size = size;
     span->state = PF_SPAN_LARGE;
-    pf_map_set_ends(span, span);
+    pf_pagemap_set_ends(span, span);
     return span;
+}
+
+void pf_extents_check(const struct pf_extents *extents, const struct pf_span *span, unsigned bin)
+{
+    const char *start = span->start, *end = pf_span_end(span);
+    PF_HEAP_ASSERT(span->state == PF_SPAN_FREE && span->next->previous == span && bin_of(span->size) == bin &&
+                       extents->filled[bin / 64] >> bin % 64 & 1,
+                   "a list of free spans is wrong", start);
+    PF_HEAP_ASSERT(span_at(span->arena, start) == span && span_at(span->arena, end - 1) == span,
+                   "the page map has lost a free span", start);
+    PF_HEAP_ASSERT(!pf_extents_free_at(span->arena, end), "two free spans have not been coalesced", end);
 }
 
 bool pf_extents_search(struct pf_extents *extents, size_t size, unsigned *bins_left,
                        bool (*visit)(struct pf_span *, void *), void *context)
 {
     for (; *bins_left > bin_of(size); --*bins_left) {
-        struct pf_span **ring = &extents->bins[*bins_left - 1];
-        /* The ring turns as it is searched, so what was passed over comes last the next time. */
-        for (struct pf_span *first = *ring; first;) {
-            if ((*ring)->size >= size && visit(*ring, context))
+        struct pf_span **list = &extents->bins[*bins_left - 1];
+        /* The list is rotated as it is searched, so the next search starts with spans that this one did not
+         * see. */
+        for (struct pf_span *first = *list; first;) {
+            if ((*list)->size >= size && visit(*list, context))
                 return true;
-            *ring = (*ring)->next;
-            if (*ring == first)
+            *list = (*list)->next;
+            if (*list == first)
                 break;
         }
     }

@@ -1,12 +1,14 @@
 #include "heap/heap.h"
 
 #include "base/log.h"
-#include "heap/cache.h"
+#include "heap/flush.h"
 #include "heap/large.h"
 #include "heap/reclaim.h"
+#include "heap/refill.h"
 #include "heap/release.h"
-#include "heap/roster.h"
+#include "heap/remote_free.h"
 #include "heap/sparse.h"
+#include "heap/threads.h"
 #include "os/vm.h"
 #include "pages/huge_table.h"
 
@@ -14,44 +16,75 @@
 #include <stdlib.h>
 #include <string.h>
 
+void pf_heap_setup(const struct pf_heap_settings *settings)
+{
+    pf_page_heap_setup(settings);
+}
+
+bool pf_heap_has_grown(void)
+{
+    return pf_page_heap_has_grown();
+}
+
+void pf_heap_map_reserve(void)
+{
+    pf_page_heap_map_reserve();
+}
+
+void pf_heap_set_trim_threshold(size_t bytes)
+{
+    pf_heap.release.trim_threshold = bytes;
+}
+
+void pf_heap_keep(enum pf_keep_request request, bool on)
+{
+    pf_page_heap_keep(request, on);
+}
+
+/* Starts a slow path. Returns the thread's cache, or NULL if it cannot have one. */
+static struct pf_tcache *begin(void)
+{
+    pf_tcache_enter();
+    return pf_threads_cache();
+}
+
+/* Ends a slow path, and returns `block`. */
 static void *finish_with(void *block)
 {
-    pf_cache_finish();
+    pf_release_if_due();
+    pf_tcache_leave();
     return block;
 }
 
 void *pf_heap_alloc(size_t size)
 {
-    pf_cache_enter();
-    if (size > PF_SMALL_MAX)
-        return finish_with(pf_large_alloc(size, 1));
-    pf_classes_setup();
-    return finish_with(pf_cache_alloc(pf_class_of(size)));
+    struct pf_tcache *cache = begin();
+    return finish_with(size > PF_SMALL_MAX ? pf_large_alloc(cache, size, 1)
+                                           : pf_refill_alloc(cache, pf_class_of(size)));
 }
 
 void *pf_heap_alloc_zeroed(size_t size)
 {
-    if (size > PF_SMALL_MAX) {
-        pf_cache_enter();
-        return finish_with(pf_large_alloc_zeroed(size));
-    }
+    if (size > PF_SMALL_MAX)
+        return finish_with(pf_large_alloc_zeroed(begin(), size));
     void *block = pf_heap_alloc(size);
     return block ? memset(block, 0, size) : NULL;
 }
 
 void *pf_heap_alloc_aligned(size_t size, size_t alignment)
 {
-    void *block = pf_cache_try_alloc_aligned(size, alignment);
+    void *block = pf_tcache_try_alloc_aligned(size, alignment);
     if (PF_LIKELY(block))
         return block;
     unsigned size_class = pf_class_aligned(size, alignment);
-    pf_cache_enter();
-    return finish_with(size_class ? pf_cache_alloc(size_class) : pf_large_alloc(size, alignment));
+    struct pf_tcache *cache = begin();
+    return finish_with(size_class ? pf_refill_alloc(cache, size_class)
+                                  : pf_large_alloc(cache, size, alignment));
 }
 
 bool pf_heap_owns(const void *address)
 {
-    return pf_map_arena(address) != NULL;
+    return pf_pagemap_arena(address) != NULL;
 }
 
 static _Noreturn void bad_block(const void *block)
@@ -63,9 +96,9 @@ static _Noreturn void bad_block(const void *block)
 
 static struct pf_span *span_of(const void *block)
 {
-    struct pf_span *span = pf_map_span_if_aligned(block);
+    struct pf_span *span = pf_pagemap_span_if_aligned(block);
     if (!span || span->state == PF_SPAN_FREE ||
-        (span->state == PF_SPAN_LARGE && (pf_large_block(span) != block || span->shelved)))
+        (span->state == PF_SPAN_LARGE && (pf_large_block(span) != block || span->is_cached)))
         bad_block(block);
     return span;
 }
@@ -74,17 +107,20 @@ bool pf_heap_free(void *block)
 {
     if (!pf_heap_owns(block)) {
         /* The heap may have unmapped it since it was first freed. */
-        if (pf_map_leaf(block) && pf_map_frame(block)->idle_since_ms && pf_vm_resident(block) < 0)
+        if (pf_pagemap_leaf(block) && pf_pagemap_chunk(block)->idle_since_ms && pf_vm_resident(block) < 0)
             bad_block(block);
         return false;
     }
     struct pf_span *span = span_of(block);
-    pf_cache_enter();
+    PF_IF_DEBUG(pf_debug_on_free(span, block));
+    pf_tcache_enter();
     if (span->state == PF_SPAN_LARGE)
-        pf_shelf_put(&pf_thread.cache->shelf, &pf_thread.cache->tenant, span);
-    else if (!pf_cache_free(span, block))
+        pf_large_cache_push(&pf_thread.cache->large, &pf_thread.cache->binding, span);
+    else if (pf_flush_is_double_free(span, block))
         bad_block(block);
-    pf_cache_finish();
+    else
+        pf_flush_free(pf_threads_cache_for_free(), span, block);
+    finish_with(NULL);
     return true;
 }
 
@@ -108,38 +144,32 @@ void *pf_heap_resize(void *block, size_t size)
 {
     struct pf_span *span = span_of(block);
     size_t old_size = usable_size(span, block);
-    /* A stump would keep its place from blocks of the old size. */
-    bool is_stump = size <= PF_SMALL_MAX / 2 || (size <= old_size / 4 && size <= 256 * PF_KIB);
-    if (span->state == PF_SPAN_LARGE && !is_stump) {
-        pf_cache_enter();
-        return finish_with(pf_large_resize(span, size));
-    }
+    /* A block that shrinks this much is moved, or it would split the room for the next one of the old size.
+     */
+    bool wastes_span = size <= PF_SMALL_MAX / 2 || (size <= old_size / 4 && size <= 256 * PF_KIB);
+    if (span->state == PF_SPAN_LARGE && !wastes_span)
+        return finish_with(pf_large_resize(begin(), span, size));
     if (size <= old_size && (size >= old_size / 2 || old_size <= 32))
         return block;
-    void *moved = pf_cache_try_alloc(size);
+    void *moved = pf_tcache_try_alloc(size);
     if (!moved && !(moved = pf_heap_alloc(size)))
         return size <= old_size ? block : NULL;
     memcpy(moved, block, pf_min(size, old_size));
-    if (!pf_cache_try_free(block))
+    if (!pf_tcache_try_free(block))
         pf_heap_free(block);
     return moved;
 }
 
 void pf_heap_mark_altered(const void *start, size_t size)
 {
-    const char *end = (const char *)start + size;
-    for (const char *at = start, *next; at < end && pf_heap_owns(at); at = next) {
-        next = pf_frame_part_end(at, end);
-        for (unsigned word = 0; word < PF_FRAME_WORDS; word++)
-            atomic_fetch_or(&pf_map_frame(at)->altered[word], pf_map_mask(at, next, word));
-    }
+    pf_pagemap_mark_altered(start, (const char *)start + size);
 }
 
-/* The nearest unit at or below an address in a live block that has an entry is that block's. */
+/* Only the ends of a large span are in the page map, so this searches down for the first unit. */
 void pf_heap_widen_to_block(char **start, char **end, size_t limit)
 {
     for (size_t back = 0; back < limit && pf_heap_owns(*start - back); back += PF_UNIT) {
-        struct pf_span *span = pf_map_span(*start - back);
+        struct pf_span *span = pf_pagemap_span(*start - back);
         if (!span)
             continue;
         if (span->state == PF_SPAN_LARGE && span->size <= limit) {
@@ -153,7 +183,7 @@ void pf_heap_widen_to_block(char **start, char **end, size_t limit)
 /* Where the free span ends that starts at `address`; or there, if none does. */
 static char *past_free_span(char *address)
 {
-    const struct pf_span *span = pf_map_span(address);
+    const struct pf_span *span = pf_pagemap_span(address);
     return span && span->state == PF_SPAN_FREE && span->start == address ? pf_span_end(span) : address;
 }
 
@@ -172,49 +202,80 @@ bool pf_heap_next_in_use(char **start, char **end)
 bool pf_heap_trim(void)
 {
     int saved = errno;
-    pf_cache_enter();
+    pf_tcache_enter();
     bool released = pf_release_all();
-    pf_cache_leave();
+    pf_tcache_leave();
     errno = saved;
     return released;
 }
 
+void pf_heap_decay(void)
+{
+    pf_tcache_enter();
+    pf_release_decay();
+    pf_tcache_leave();
+}
+
+/* The free bytes in slabs and caches. Blocks in other threads' bins count as in use. */
+static size_t cached_bytes(void)
+{
+    struct pf_tcache *own = pf_thread.cache;
+    size_t bytes = 0;
+    if (pf_tcache_is_real(own)) {
+        pf_flush_remote_cache(own);
+        pf_remote_drain(own);
+        bytes += pf_flush_bin_bytes(own);
+    }
+    bytes += pf_heap.central.owner.slabs.unused_bytes + pf_sparse_unused_bytes();
+    for (struct pf_tcache *cache = pf_heap.threads.all; cache; cache = cache->next)
+        bytes += cache->slabs.unused_bytes + cache->large.bytes;
+    return bytes;
+}
+
 struct pf_heap_totals pf_heap_totals(void)
 {
-    pf_cache_enter();
-    size_t unused = pf_cache_unused_bytes();
-    pf_cache_leave();
-    struct pf_spans_totals spans = pf_spans_totals();
-    return (struct pf_heap_totals){pf_max(pf_spans_mapped_bytes(), spans.used),
+    pf_tcache_enter();
+    size_t unused = cached_bytes();
+    pf_tcache_leave();
+    struct pf_page_heap_totals spans = pf_page_heap_totals();
+    return (struct pf_heap_totals){pf_max(pf_page_heap_mapped_bytes(), spans.used),
                                    spans.used - pf_min(unused, spans.used), spans.idle};
 }
 
-/* Set when a signal handler forks while this thread is in the heap. Waiting for a lock would never end. */
-static PF_THREAD_LOCAL bool forked_inside;
+bool pf_heap_lock_held(void)
+{
+    return pf_thread.locks_held != 0;
+}
+
+/* In the order in which they are taken. The arenas' locks follow. */
+static struct pf_lock *const locks[] = {&pf_heap.threads.lock, &pf_heap.central.lock, &pf_heap.sparse.lock,
+                                        &pf_heap.page_heap.lock};
 
 void pf_heap_before_fork(void)
 {
-    forked_inside = pf_heap_lock_held() || pf_registry_held() || pf_huge_lock_held();
-    if (!forked_inside) {
-        pf_cache_lock_all();
-        pf_spans_lock_all();
-    }
+    /* A signal handler may fork while this thread holds a lock. Waiting for one would then never end. */
+    pf_thread.forked_under_lock = pf_heap_lock_held() || pf_registry_held() || pf_huge_lock_held();
+    if (pf_thread.forked_under_lock)
+        return;
+    for (size_t i = 0; i < PF_COUNT(locks); i++)
+        pf_heap_lock(locks[i]);
+    for (unsigned i = 0; i < pf_arena_count(); i++)
+        pf_heap_lock(&pf_heap.page_heap.arenas[i].lock);
 }
 
-void pf_heap_after_fork(void)
+void pf_heap_after_fork_in_parent(void)
 {
-    if (!forked_inside) {
-        pf_spans_unlock_all();
-        pf_cache_unlock_all();
-    }
+    if (pf_thread.forked_under_lock)
+        return;
+    for (unsigned i = pf_arena_count(); i--;)
+        pf_heap_unlock(&pf_heap.page_heap.arenas[i].lock);
+    for (size_t i = PF_COUNT(locks); i--;)
+        pf_heap_unlock(locks[i]);
 }
 
-/* The caches of other threads stay as they are for good: they may be in mid-change. */
 void pf_heap_after_fork_in_child(void)
 {
-    if (!forked_inside)
-        pf_roster_forget_other_threads();
-    pf_reclaim_forget_other_threads();
-    pf_release_after_fork();
-    pf_heap_after_fork();
+    pf_threads_after_fork();
+    pf_heap.release.lock = (struct pf_lock){0};
+    pf_heap_after_fork_in_parent();
 }

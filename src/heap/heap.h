@@ -4,29 +4,20 @@
  * pf_heap_setup, and then use the default pages. */
 #pragma once
 
-#include "base/region.h"
-
-#include <stdatomic.h>
-
-struct pf_heap_settings {
-    struct pf_page_choice choice;
-    size_t reserve; /* bytes to claim from the pool in one go, and keep */
-    unsigned cpus;  /* that the process may use */
-};
+#include "heap/settings.h"
 
 void pf_heap_setup(const struct pf_heap_settings *settings);
 
 /* Whether the heap has outgrown the base pages that it starts on. */
 bool pf_heap_has_grown(void);
 
-/* Claims the reserve now. Otherwise that happens when the heap first needs a large page. */
+/* Maps the reserve now. Otherwise that happens when the heap first needs a large page. */
 void pf_heap_map_reserve(void);
 
 /* Idle memory is kept for good while there is no more than this. */
 void pf_heap_set_trim_threshold(size_t bytes);
 
-/* While any of these requests stands, no page of the heap is replaced, and only pf_heap_trim releases any. */
-enum pf_keep_request { PF_KEEP_BY_OPTION = 1, PF_KEEP_NO_TRIM = 2, PF_KEEP_NO_MMAP = 4 };
+/* While any request is on, no page of the heap is replaced, and only pf_heap_trim releases any. */
 void pf_heap_keep(enum pf_keep_request request, bool on);
 
 /* Each returns NULL when there is no memory. `alignment` is a power of two. */
@@ -37,8 +28,8 @@ void *pf_heap_alloc_aligned(size_t size, size_t alignment);
 /* Whether any address lies in the heap. */
 bool pf_heap_owns(const void *address);
 
-/* Given a block of the heap that is plainly not live, these abort as glibc does. The first returns false
- * for a stranger's block, and the others must not get one. */
+/* These abort, as glibc does, if they can tell that a block of the heap is not live. The first returns false
+ * for another allocator's block, and the others must not get one. */
 bool pf_heap_free(void *block);
 void *pf_heap_resize(void *block, size_t size);
 size_t pf_heap_usable_size(const void *block);
@@ -56,16 +47,18 @@ bool pf_heap_next_in_use(char **start, char **end);
 /* Releases all the free pages that it can. Returns whether there were any. */
 bool pf_heap_trim(void);
 
-/* Releases what has been free for PF_HEAP_DELAY_MS. The worker does this, or else a later call. */
-enum { PF_HEAP_DELAY_MS = 3000 };
-void pf_heap_age(void);
+/* Releases what has been free for PF_HEAP_DECAY_MS. The worker does this, or else a later call. */
+void pf_heap_decay(void);
 
 struct pf_heap_totals {
     size_t mapped, in_use, idle;
 };
 struct pf_heap_totals pf_heap_totals(void);
 
+/* Whether the calling thread holds any lock of the heap. */
+bool pf_heap_lock_held(void);
+
 /* Around fork: before, and after in the parent and in the child. */
 void pf_heap_before_fork(void);
-void pf_heap_after_fork(void);
+void pf_heap_after_fork_in_parent(void);
 void pf_heap_after_fork_in_child(void);

@@ -1,8 +1,8 @@
 #include "heap/large.h"
 
-#include "heap/cache.h"
-#include "heap/heap.h"
-#include "heap/reuse.h"
+#include "heap/first_touch.h"
+#include "heap/refill.h"
+#include "heap/state.h"
 #include "os/process.h"
 #include "os/vm.h"
 #include "pages/huge_table.h"
@@ -19,73 +19,74 @@
 
 #define COLOUR_RANGE (4 * PF_KIB)
 #define LEAST_ROOM (15 * (size_t)64)
-#define MOVE_PAGES_FROM (4 * PF_FRAME)
+#define MOVE_PAGES_FROM (4 * PF_CHUNK)
 #define ALWAYS_DISCARD_FROM (32 * PF_MIB)
 
-/* glibc would give a very large block fresh pages. It may have used ones only if a block of about its size
- * came shortly before, as a temporary does: others may be meant for thin use. */
+/* glibc gives a huge block fresh pages, of which a program may touch few. So ours gets dirty pages only if a
+ * block of about its size came shortly before, as with a temporary. */
 static bool repeats_a_size(size_t size)
 {
-    static atomic_size_t sizes[16];
-    static atomic_uint next;
-    for (size_t i = 0; i < PF_COUNT(sizes); i++)
-        if (sizes[i] + size / 8 - size <= size / 4)
+    struct pf_large_state *state = &pf_heap.large;
+    for (size_t i = 0; i < PF_COUNT(state->recent_sizes); i++)
+        if (state->recent_sizes[i] + size / 8 - size <= size / 4)
             return true;
-    sizes[next++ % PF_COUNT(sizes)] = size;
+    state->recent_sizes[state->next_size++ % PF_COUNT(state->recent_sizes)] = size;
     return false;
 }
 
 static void make_fresh(const struct pf_span *span)
 {
     int saved = errno;
-    char *first = (char *)pf_align_up((uintptr_t)span->start, PF_FRAME);
-    char *last = (char *)pf_align_down((uintptr_t)pf_span_end(span), PF_FRAME);
+    char *first = (char *)pf_align_up((uintptr_t)span->start, PF_CHUNK);
+    char *last = (char *)pf_align_down((uintptr_t)pf_span_end(span), PF_CHUNK);
     size_t dirty = 0;
-    for (char *at = first; at < last; at += PF_FRAME)
-        dirty += pf_occupancy_dirty(at, at + PF_FRAME);
-    if (dirty > ALWAYS_DISCARD_FROM / 2 && pf_spans_may_purge() && !pf_pages_heap_is_kept()) {
+    for (char *at = first; at < last; at += PF_CHUNK)
+        dirty += pf_occupancy_dirty(at, at + PF_CHUNK);
+    if (dirty > ALWAYS_DISCARD_FROM / 2 && pf_page_heap_may_purge() && !pf_pages_heap_is_kept()) {
         pf_usage_before_release();
         pf_pages_discard(first, (size_t)(last - first));
     }
     errno = saved;
 }
 
-/* The colour comes out of what the block leaves of its span, which is made at least LEAST_ROOM. So the span's
- * size does not depend on it, and a freed block fits the next request of its size. */
-static struct pf_span *take(size_t size, size_t alignment, bool has_grown)
+/* The colour is taken from the slack at the end of the span, of which there is at least LEAST_ROOM. So the
+ * span's size does not depend on the colour, and a freed span fits the next request of the same size. */
+static struct pf_span *alloc_span(struct pf_tcache *cache, size_t size, size_t alignment, bool has_grown)
 {
     if (size >= TOO_LARGE || alignment >= TOO_LARGE)
         return NULL;
-    /* Others lie apart anyway, and a further unit would be a large part of them. */
+    /* Smaller blocks of other sizes fall in different cache sets anyway, and would waste much on a further
+     * unit. */
     bool needs_colour = size >= 128 * PF_KIB || size % (16 * PF_KIB) == 0;
     size_t room = alignment <= COLOUR_RANGE && needs_colour ? LEAST_ROOM : 0;
-    struct pf_shape shape = {.size = pf_align_up(pf_max(size, 1) + room, PF_UNIT),
-                             .alignment = pf_max(alignment, PF_UNIT),
-                             .has_grown = has_grown};
-    struct pf_span *span = pf_cache_take_span(&shape);
+    struct pf_span_request wanted = {.size = pf_align_up(pf_max(size, 1) + room, PF_UNIT),
+                                     .alignment = pf_max(alignment, PF_UNIT),
+                                     .has_grown = has_grown};
+    struct pf_span *span = pf_refill_span(cache, &wanted);
     if (span) {
-        room = pf_min(shape.size - size, COLOUR_RANGE);
+        room = pf_min(wanted.size - size, COLOUR_RANGE);
         span->offset = pf_align_down(span->offset * room / COLOUR_RANGE, pf_max(alignment, 64));
         if (size >= ALWAYS_DISCARD_FROM && !repeats_a_size(size))
             make_fresh(span);
-        if (shape.size >= PF_FRAME)
-            pf_reuse_prepare(span);
+        if (wanted.size >= PF_CHUNK)
+            pf_first_touch_restore(span);
     }
     return span;
 }
 
-void *pf_large_alloc(size_t size, size_t alignment)
+void *pf_large_alloc(struct pf_tcache *cache, size_t size, size_t alignment)
 {
-    struct pf_span *span = pf_shelf_take(&pf_thread.cache->shelf, size, alignment);
+    struct pf_span *span = cache ? pf_large_cache_pop(&cache->large, size, alignment) : NULL;
     if (!span)
-        span = take(size, alignment, false);
+        span = alloc_span(cache, size, alignment, false);
     return span ? pf_large_block(span) : NULL;
 }
 
 static bool is_dirty(const char *address)
 {
-    size_t unit = (uintptr_t)address % PF_FRAME / PF_UNIT;
-    return atomic_load_explicit(&pf_map_frame(address)->dirty[unit / 64], memory_order_relaxed) >> unit % 64 &
+    size_t unit = (uintptr_t)address % PF_CHUNK / PF_UNIT;
+    return atomic_load_explicit(&pf_pagemap_chunk(address)->dirty[unit / 64], memory_order_relaxed) >>
+               unit % 64 &
            1;
 }
 
@@ -117,22 +118,21 @@ static void copy(char *to, const char *from, size_t size)
 static void write_zeroes(char *start, char *end)
 {
     for (char *at = start, *next; at < end; at = next) {
-        /* Where memory may be thinly used, a page that reads as zero may not be there, and should stay away.
-         */
+        /* A page that reads as zero may not be resident, and writing to it would make it so. */
         bool may_be_thin = pf_huge_hints(at) & PF_HINT_UNPROVEN;
-        next = may_be_thin ? unit_end(at, end) : pf_frame_part_end(at, end);
+        next = may_be_thin ? unit_end(at, end) : pf_chunk_part_end(at, end);
         if (!may_be_thin || !pf_is_zero(at, (size_t)(next - at)))
             memset(at, 0, (size_t)(next - at));
     }
 }
 
-/* Writing is the cheaper way for pages that are there, and their node is settled already. Others, and
- * all of a very large block, are left to the kernel, which zeroes them in the thread that needs them. */
+/* Zeroes a dirty range. Resident pages are written, which is cheaper, and their node is settled already.
+ * The others, and all of a huge block, are purged, so that the thread that first touches them places them. */
 static void clear(char *start, char *end)
 {
     bool very_large = (size_t)(end - start) >= ALWAYS_DISCARD_FROM;
-    char *first = (char *)pf_align_up((uintptr_t)start, PF_FRAME);
-    char *last = (char *)pf_align_down((uintptr_t)end, PF_FRAME);
+    char *first = (char *)pf_align_up((uintptr_t)start, PF_CHUNK);
+    char *last = (char *)pf_align_down((uintptr_t)end, PF_CHUNK);
     if (first >= last || pf_pages_heap_is_kept()) {
         write_zeroes(start, end);
         return;
@@ -143,7 +143,7 @@ static void clear(char *start, char *end)
         pf_usage_before_release();
     PF_EACH_PART (part, first, last) {
         bool hugetlb = part.backing.source == PF_SOURCE_HUGETLB;
-        size_t step = hugetlb ? pf_min(part.backing.page_size, PF_FRAME) : very_large ? part.size : PF_FRAME;
+        size_t step = hugetlb ? pf_min(part.backing.page_size, PF_CHUNK) : very_large ? part.size : PF_CHUNK;
         for (char *at = part.start; at < pf_range_end(&part); at += step) {
             bool there = pf_vm_resident(at) == 1;
             /* hugetlb is never swapped, so a page that is not there is zero. */
@@ -153,14 +153,14 @@ static void clear(char *start, char *end)
     }
 }
 
-void *pf_large_alloc_zeroed(size_t size)
+void *pf_large_alloc_zeroed(struct pf_tcache *cache, size_t size)
 {
-    struct pf_span *span = pf_shelf_take(&pf_thread.cache->shelf, size, 1);
+    struct pf_span *span = cache ? pf_large_cache_pop(&cache->large, size, 1) : NULL;
     if (span) {
         write_zeroes(pf_large_block(span), pf_large_block(span) + size);
         return pf_large_block(span);
     }
-    span = take(size, 1, false);
+    span = alloc_span(cache, size, 1, false);
     if (!span)
         return NULL;
     int saved = errno;
@@ -180,15 +180,15 @@ void *pf_large_alloc_zeroed(size_t size)
     return block;
 }
 
-/* The two blocks lie alike within their frames. One frame at a time never spans two mappings. Moved pages
- * would take along the protection or advice that the program gave them. */
+/* Both blocks start at the same offset in a chunk. Chunks move one at a time, since mremap cannot span two
+ * mappings. Altered chunks are copied, or their protection and advice would move with them. */
 static void move_contents(char *to, char *from, size_t size)
 {
     int saved = errno;
     for (char *at = from, *next; at < from + size; at = next) {
-        next = pf_frame_part_end(at, from + size);
+        next = pf_chunk_part_end(at, from + size);
         size_t part = (size_t)(next - at);
-        if (part < PF_FRAME || pf_map_is_altered(at) || !pf_pages_move(at, to + (at - from), part))
+        if (part < PF_CHUNK || pf_pagemap_is_altered(at) || !pf_pages_move(at, to + (at - from), part))
             copy(to + (at - from), at, part);
     }
     errno = saved;
@@ -196,8 +196,8 @@ static void move_contents(char *to, char *from, size_t size)
 
 static void *relocate(struct pf_span *span, size_t size)
 {
-    for (const char *at = span->start; at < pf_span_end(span); at = pf_frame_part_end(at, pf_span_end(span)))
-        if (pf_map_is_altered(at))
+    for (const char *at = span->start; at < pf_span_end(span); at = pf_chunk_part_end(at, pf_span_end(span)))
+        if (pf_pagemap_is_altered(at))
             return NULL;
     int saved = errno;
     struct pf_span *moved = pf_os_commit_is_strict() ? NULL : pf_arena_relocate(span, size);
@@ -207,24 +207,24 @@ static void *relocate(struct pf_span *span, size_t size)
     return moved ? pf_large_block(moved) : NULL;
 }
 
-void *pf_large_resize(struct pf_span *span, size_t size)
+void *pf_large_resize(struct pf_tcache *cache, struct pf_span *span, size_t size)
 {
     if (size >= TOO_LARGE)
         return NULL;
     char *block = pf_large_block(span);
     size_t old_size = span->size - span->offset, span_size = pf_align_up(span->offset + size, PF_UNIT);
-    /* The room to grow into may be on the shelf. */
-    if (span_size > span->size)
-        pf_shelf_clear(&pf_thread.cache->shelf);
-    if (span_size == span->size || pf_spans_resize(span, span_size) || size <= old_size)
+    /* The room to grow into may be in the large cache. */
+    if (cache && span_size > span->size)
+        pf_large_cache_flush(&cache->large);
+    if (span_size == span->size || pf_page_heap_resize(span, span_size) || size <= old_size)
         return block;
 
     bool by_pages = old_size >= MOVE_PAGES_FROM && !pf_pages_heap_is_kept();
-    struct pf_shape alike = {.size = span_size,
-                             .alignment = PF_FRAME,
-                             .phase = (uintptr_t)span->start % PF_FRAME,
-                             .has_grown = true};
-    struct pf_span *moved = by_pages ? pf_cache_take_span(&alike) : take(size, 1, true);
+    struct pf_span_request alike = {.size = span_size,
+                                    .alignment = PF_CHUNK,
+                                    .phase = (uintptr_t)span->start % PF_CHUNK,
+                                    .has_grown = true};
+    struct pf_span *moved = by_pages ? pf_refill_span(cache, &alike) : alloc_span(cache, size, 1, true);
     if (!moved)
         return by_pages ? relocate(span, span_size) : NULL;
     if (by_pages) {
@@ -233,6 +233,6 @@ void *pf_large_resize(struct pf_span *span, size_t size)
     } else {
         copy(pf_large_block(moved), block, old_size);
     }
-    pf_spans_give(span);
+    pf_page_heap_free(span);
     return pf_large_block(moved);
 }

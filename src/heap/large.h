@@ -1,16 +1,11 @@
 /* Blocks that have a span to themselves. */
 #pragma once
 
-#include "heap/span.h"
+#include "heap/thread_cache.h"
 
-static inline char *pf_large_block(const struct pf_span *span)
-{
-    return span->start + span->offset;
-}
+/* `cache` is the calling thread's, or NULL if it cannot have one. Each returns NULL if there is no memory. */
+void *pf_large_alloc(struct pf_tcache *cache, size_t size, size_t alignment);
+void *pf_large_alloc_zeroed(struct pf_tcache *cache, size_t size);
 
-/* Each returns NULL when there is no memory. */
-void *pf_large_alloc(size_t size, size_t alignment);
-void *pf_large_alloc_zeroed(size_t size);
-
-/* In place, or else by moving whole pages, or else by copying. */
-void *pf_large_resize(struct pf_span *span, size_t size);
+/* Resizes in place, or else by moving whole pages, or else by copying. */
+void *pf_large_resize(struct pf_tcache *cache, struct pf_span *span, size_t size);

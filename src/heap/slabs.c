@@ -1,5 +1,7 @@
 #include "heap/slabs.h"
 
+#include "heap/debug.h"
+
 size_t pf_slab_least_size(unsigned size_class)
 {
     return pf_align_up(pf_class_sizes[size_class], PF_UNIT);
@@ -25,12 +27,13 @@ void pf_slab_format(struct pf_span *span, unsigned size_class)
     size_t block = pf_class_sizes[size_class];
     span->size_class = (uint8_t)size_class;
     span->capacity = (uint32_t)(span->size / block);
-    /* What the blocks leave over gives the slab a colour. */
+    /* The space that the blocks leave over is used for the slab's colour. */
     size_t colours = pf_min(span->size % block / 64 + 1, 64);
     span->offset = size_class < PF_FIRST_ALIGNED_CLASS ? span->offset / 64 * colours / 64 * 64 : 0;
     span->free = NULL;
+    span->gaps = NULL;
     span->used = span->carved = 0;
-    atomic_store_explicit(&span->standing, PF_SLAB_OPEN, memory_order_relaxed);
+    atomic_store_explicit(&span->status, PF_SLAB_PARTIAL, memory_order_relaxed);
 }
 
 static size_t unused_in(const struct pf_span *slab)
@@ -38,27 +41,28 @@ static size_t unused_in(const struct pf_span *slab)
     return (size_t)(slab->capacity - slab->used) * pf_class_sizes[slab->size_class];
 }
 
-void pf_slabs_attach(struct pf_slabs *slabs, struct pf_span *slab, struct pf_cache *owner)
+void pf_slabs_attach(struct pf_slabs *slabs, struct pf_span *slab, struct pf_tcache *owner)
 {
-    pf_ring_append(&slabs->open[slab->size_class], slab);
+    pf_span_list_append(&slabs->partial[slab->size_class], slab);
     pf_slabs_count_unused(slabs, unused_in(slab));
     atomic_store_explicit(&slab->owner, owner, memory_order_release);
 }
 
 void pf_slabs_detach(struct pf_slabs *slabs, struct pf_span *slab)
 {
-    pf_ring_remove(&slabs->open[slab->size_class], slab);
+    PF_IF_DEBUG(pf_debug_check_slab(slab));
+    pf_span_list_remove(&slabs->partial[slab->size_class], slab);
     pf_slabs_count_unused(slabs, -unused_in(slab));
 }
 
-bool pf_slabs_claim(struct pf_slabs *slabs, struct pf_span *slab, struct pf_cache *owner)
+bool pf_slabs_adopt_full(struct pf_slabs *slabs, struct pf_span *slab, struct pf_tcache *owner)
 {
     uint8_t full = PF_SLAB_FULL;
-    if (!atomic_compare_exchange_strong(&slab->standing, &full, PF_SLAB_CLAIMED))
+    if (!atomic_compare_exchange_strong(&slab->status, &full, PF_SLAB_ADOPTING))
         return false;
-    pf_ring_append(&slabs->open[slab->size_class], slab);
+    pf_span_list_append(&slabs->partial[slab->size_class], slab);
     atomic_store_explicit(&slab->owner, owner, memory_order_release);
-    atomic_store_explicit(&slab->standing, PF_SLAB_OPEN, memory_order_release);
+    atomic_store_explicit(&slab->status, PF_SLAB_PARTIAL, memory_order_release);
     return true;
 }
 
@@ -73,11 +77,14 @@ static void carve(struct pf_span *slab)
         ((struct pf_block *)block)->next = (struct pf_block *)(block + size);
     ((struct pf_block *)block)->next = NULL;
     slab->carved += (uint32_t)count;
+    for (struct pf_block *each = slab->free; PF_HEAP_DEBUG && each; each = each->next)
+        pf_debug_poison(each, size);
 }
 
 struct pf_block *pf_slabs_take(struct pf_slabs *slabs, unsigned size_class, unsigned most, unsigned *count)
 {
-    struct pf_span *slab = slabs->open[size_class];
+    struct pf_span *slab = slabs->partial[size_class];
+    PF_IF_DEBUG(pf_debug_check_slab(slab));
     /* An empty slab starts over, so that its blocks come in address order again. */
     if (!slab->used) {
         slab->carved = 0;
@@ -98,8 +105,8 @@ struct pf_block *pf_slabs_take(struct pf_slabs *slabs, unsigned size_class, unsi
     slab->used += *count;
     pf_slabs_count_unused(slabs, -(size_t)*count * pf_class_sizes[size_class]);
     if (slab->used == slab->capacity) {
-        pf_ring_remove(&slabs->open[size_class], slab);
-        atomic_store_explicit(&slab->standing, PF_SLAB_FULL, memory_order_release);
+        pf_span_list_remove(&slabs->partial[size_class], slab);
+        atomic_store_explicit(&slab->status, PF_SLAB_FULL, memory_order_release);
     }
     return blocks;
 }

@@ -1,32 +1,25 @@
 #include "heap/sparse.h"
 
+#include "heap/page_heap.h"
 #include "os/page_sizes.h"
-#include "os/vm.h"
 #include "pages/pages.h"
 #include "pages/usage.h"
 
 /* A bit stands for 16 bytes, or for 64 in a large slab. */
-enum { WORDS = 80, BITS = 64 * WORDS, BINS = 20, MOST_UNITS = 128 };
+enum { WORDS = 80, BITS = 64 * WORDS, MOST_UNITS = 128 };
 
 struct pf_gaps {
     atomic_uint_least64_t used[WORDS];
-    atomic_uint_least64_t last[WORDS]; /* of each block. Its holder reads these with no lock */
+    atomic_uint_least64_t last[WORDS]; /* the last bit of each block. Read with no lock, for live blocks */
     uint64_t purged[MOST_UNITS / 64];
     unsigned shift, count;
     size_t largest;       /* gap, in bytes */
     bool is_purged;       /* nothing has been freed since */
-    bool is_being_purged; /* and so on no ring */
+    bool is_being_purged; /* and so on no list */
     struct pf_gaps *next_spare;
 };
 
-struct pf_cache pf_sparse_owner;
-
-static struct pf_lock lock;
-/* By whether a bit is 64 bytes, by `is_purged`, and by the logarithm of the largest gap. */
-static struct pf_span *rings[2][2][BINS];
-static struct pf_gaps *spare_gaps;
-static atomic_size_t unused_bytes;
-static atomic_uint filled_bins[2]; /* a hint */
+static struct pf_sparse_state *const sparse = &pf_heap.sparse;
 
 static uint64_t word_at(const atomic_uint_least64_t *bits, size_t word)
 {
@@ -76,18 +69,18 @@ static unsigned bin_of(size_t bytes)
     return bytes ? 63 - (unsigned)__builtin_clzl(bytes) : 0;
 }
 
-static struct pf_span **ring_of(const struct pf_span *slab)
+static struct pf_span **list_of(const struct pf_span *slab)
 {
-    return &rings[slab->gaps->shift > 4][slab->gaps->is_purged][bin_of(slab->gaps->largest)];
+    return &sparse->lists[slab->gaps->shift > 4][slab->gaps->is_purged][bin_of(slab->gaps->largest)];
 }
 
-static void file(struct pf_span *slab)
+static void insert_free(struct pf_span *slab)
 {
-    pf_ring_append(ring_of(slab), slab);
-    filled_bins[slab->gaps->shift > 4] |= 1U << bin_of(slab->gaps->largest);
+    pf_span_list_append(list_of(slab), slab);
+    sparse->filled_bins[slab->gaps->shift > 4] |= 1U << bin_of(slab->gaps->largest);
 }
 
-static void measure(struct pf_gaps *gaps)
+static void find_largest_gap(struct pf_gaps *gaps)
 {
     gaps->largest = 0;
     EACH_GAP (gaps, from, to) {
@@ -109,17 +102,11 @@ static void mark_block(struct pf_span *slab, size_t first, size_t count, bool us
 
 static struct pf_gaps *new_gaps(void)
 {
-    enum { BATCH = 128 };
-    static struct pf_gaps *fresh;
-    static size_t fresh_count;
-    struct pf_gaps *gaps = spare_gaps;
-    if (gaps) {
-        spare_gaps = gaps->next_spare;
-        return gaps;
-    }
-    if (!fresh_count && (fresh = pf_vm_map_table(BATCH * sizeof *fresh)))
-        fresh_count = BATCH;
-    return fresh_count ? &fresh[--fresh_count] : NULL;
+    struct pf_gaps *gaps = sparse->spare_gaps;
+    if (!gaps)
+        return pf_metadata_alloc(&sparse->metadata, sizeof *gaps);
+    sparse->spare_gaps = gaps->next_spare;
+    return gaps;
 }
 
 bool pf_sparse_adopt(struct pf_slabs *from, struct pf_span *slab)
@@ -128,7 +115,7 @@ bool pf_sparse_adopt(struct pf_slabs *from, struct pf_span *slab)
     unsigned shift = slab->size <= (size_t)BITS * 16 ? 4 : 6;
     if (slab->size >> shift > BITS || size % (1U << shift))
         return false;
-    pf_heap_lock(&lock);
+    pf_heap_lock(&sparse->lock);
     struct pf_gaps *gaps = new_gaps();
     if (gaps) {
         pf_slabs_detach(from, slab);
@@ -139,12 +126,12 @@ bool pf_sparse_adopt(struct pf_slabs *from, struct pf_span *slab)
             mark_block(slab, (slab->offset + i * size) >> shift, size >> shift, true);
         for (const struct pf_block *block = slab->free; block; block = block->next)
             mark_block(slab, bit_of(slab, block), size >> shift, false);
-        measure(gaps);
-        file(slab);
-        unused_bytes += slab->size - ((size_t)slab->used << shift);
-        atomic_store_explicit(&slab->owner, &pf_sparse_owner, memory_order_release);
+        find_largest_gap(gaps);
+        insert_free(slab);
+        sparse->unused_bytes += slab->size - ((size_t)slab->used << shift);
+        atomic_store_explicit(&slab->owner, &sparse->owner, memory_order_release);
     }
-    pf_heap_unlock(&lock);
+    pf_heap_unlock(&sparse->lock);
     return gaps;
 }
 
@@ -159,40 +146,41 @@ static struct pf_block **carve(struct pf_span *slab, size_t size, unsigned most,
         for (size_t at = pf_align_up(from, alignment); at + bits <= to && *count < most;
              at += bits, ++*count) {
             mark_block(slab, at, bits, true);
-            unused_bytes -= bits << gaps->shift;
+            sparse->unused_bytes -= bits << gaps->shift;
             for (size_t unit = (at << gaps->shift) / PF_UNIT; unit * PF_UNIT < (at + bits) << gaps->shift;
                  unit++)
                 gaps->purged[unit / 64] &= ~((uint64_t)1 << unit % 64);
             *end = (struct pf_block *)(slab->start + (at << gaps->shift));
+            PF_IF_DEBUG(pf_debug_poison(*end, size));
             end = &(*end)->next;
         }
     }
     return end;
 }
 
-/* The smallest gaps that are sure to fit come first, and among them those whose pages are still there. */
+/* The smallest gaps that are sure to fit come first, and among them those that have not been purged. */
 static struct pf_block *take(bool coarse, size_t size, unsigned most, unsigned *count)
 {
     unsigned bin = bin_of(pf_align_up(size, 64) + (size % 32 ? 0 : 48) - 1) + 1;
-    if (!(atomic_load_explicit(&filled_bins[coarse], memory_order_relaxed) >> bin))
+    if (!(atomic_load_explicit(&sparse->filled_bins[coarse], memory_order_relaxed) >> bin))
         return NULL;
     struct pf_block *blocks = NULL;
-    pf_heap_lock(&lock);
-    for (; bin < BINS && !*count; bin++) {
-        struct pf_span *slab =
-            rings[coarse][false][bin] ? rings[coarse][false][bin] : rings[coarse][true][bin];
+    pf_heap_lock(&sparse->lock);
+    for (; bin < PF_SPARSE_BINS && !*count; bin++) {
+        struct pf_span *slab = sparse->lists[coarse][false][bin] ? sparse->lists[coarse][false][bin]
+                                                                 : sparse->lists[coarse][true][bin];
         if (!slab) {
-            filled_bins[coarse] &= ~(1U << bin);
+            sparse->filled_bins[coarse] &= ~(1U << bin);
             continue;
         }
-        pf_ring_remove(ring_of(slab), slab);
+        pf_span_list_remove(list_of(slab), slab);
         *carve(slab, size, most, count, &blocks) = NULL;
-        measure(slab->gaps);
+        find_largest_gap(slab->gaps);
         /* It stays first, so that the others keep their gaps whole. */
-        file(slab);
-        *ring_of(slab) = slab;
+        insert_free(slab);
+        *list_of(slab) = slab;
     }
-    pf_heap_unlock(&lock);
+    pf_heap_unlock(&sparse->lock);
     return blocks;
 }
 
@@ -215,50 +203,50 @@ size_t pf_sparse_block_size(const struct pf_span *slab, const void *block)
     return (find_bit(gaps->last, first, gaps->count, true) + 1 - first) << gaps->shift;
 }
 
-/* Unlocks, and then files the slab again or gives it back. */
-static void finish_with(struct pf_span *slab)
+/* Puts the slab back on its list, or frees it if it is empty. */
+static void unlock_and_requeue(struct pf_span *slab)
 {
     bool is_empty = !slab->used;
     if (is_empty) {
-        unused_bytes -= slab->size;
-        slab->gaps->next_spare = spare_gaps;
-        spare_gaps = slab->gaps;
+        sparse->unused_bytes -= slab->size;
+        slab->gaps->next_spare = sparse->spare_gaps;
+        sparse->spare_gaps = slab->gaps;
         atomic_store_explicit(&slab->owner, NULL, memory_order_relaxed);
     } else {
-        file(slab);
+        insert_free(slab);
     }
-    pf_heap_unlock(&lock);
+    pf_heap_unlock(&sparse->lock);
     if (is_empty)
-        pf_spans_give(slab);
+        pf_page_heap_free(slab);
 }
 
-void pf_sparse_put(struct pf_chain chain)
+void pf_sparse_put(struct pf_free_batch batch)
 {
-    struct pf_span *slab = chain.slab;
-    pf_heap_lock(&lock);
+    struct pf_span *slab = batch.slab;
+    pf_heap_lock(&sparse->lock);
     struct pf_gaps *gaps = slab->gaps;
     if (!gaps->is_being_purged)
-        pf_ring_remove(ring_of(slab), slab);
-    for (const struct pf_block *block = chain.first; chain.count--; block = block->next) {
+        pf_span_list_remove(list_of(slab), slab);
+    for (const struct pf_block *block = batch.first; batch.count--; block = block->next) {
         size_t first = bit_of(slab, block), size = pf_sparse_block_size(slab, block),
                bits = size >> gaps->shift;
         if (!size)
             continue;
         mark_block(slab, first, bits, false);
-        unused_bytes += size;
+        sparse->unused_bytes += size;
         size_t around = find_bit(gaps->used, first, gaps->count, true) - gap_start(gaps, first);
         gaps->largest = pf_max(gaps->largest, around << gaps->shift);
     }
     gaps->is_purged = false;
     if (gaps->is_being_purged)
-        pf_heap_unlock(&lock);
+        pf_heap_unlock(&sparse->lock);
     else
-        finish_with(slab);
+        unlock_and_requeue(slab);
 }
 
 size_t pf_sparse_unused_bytes(void)
 {
-    return unused_bytes;
+    return sparse->unused_bytes;
 }
 
 static bool is_purged(const struct pf_gaps *gaps, size_t from, size_t to)
@@ -269,7 +257,8 @@ static bool is_purged(const struct pf_gaps *gaps, size_t from, size_t to)
     return true;
 }
 
-/* It is on no ring, so its gaps can only grow. Returns SIZE_MAX if the kernel refuses. */
+/* The slab is on no list, so its gaps can only grow. Returns the bytes purged, or SIZE_MAX if madvise fails.
+ */
 static size_t purge_slab(struct pf_span *slab)
 {
     struct pf_gaps *gaps = slab->gaps;
@@ -280,11 +269,11 @@ static size_t purge_slab(struct pf_span *slab)
         if (start >= end || is_purged(gaps, (size_t)(start - slab->start), (size_t)(end - slab->start)))
             continue;
         /* The lock orders this after the frees that the search saw. */
-        pf_heap_lock(&lock);
+        pf_heap_lock(&sparse->lock);
         for (size_t unit = (size_t)(start - slab->start) / PF_UNIT; slab->start + unit * PF_UNIT < end;
              unit++)
             gaps->purged[unit / 64] |= (uint64_t)1 << unit % 64;
-        pf_heap_unlock(&lock);
+        pf_heap_unlock(&sparse->lock);
         if (!pf_pages_discard(start, (size_t)(end - start)))
             return SIZE_MAX;
         purged += (size_t)(end - start);
@@ -295,37 +284,28 @@ static size_t purge_slab(struct pf_span *slab)
 size_t pf_sparse_purge(size_t goal)
 {
     size_t purged = 0;
-    if (unused_bytes)
+    if (sparse->unused_bytes)
         pf_usage_before_release();
-    for (unsigned bin = BINS; unused_bytes && purged < goal && bin > bin_of(pf_os_base_page_size());) {
-        pf_heap_lock(&lock);
-        struct pf_span *slab =
-            rings[true][false][bin - 1] ? rings[true][false][bin - 1] : rings[false][false][bin - 1];
+    for (unsigned bin = PF_SPARSE_BINS;
+         sparse->unused_bytes && purged < goal && bin > bin_of(pf_os_base_page_size());) {
+        pf_heap_lock(&sparse->lock);
+        struct pf_span *slab = sparse->lists[true][false][bin - 1] ? sparse->lists[true][false][bin - 1]
+                                                                   : sparse->lists[false][false][bin - 1];
         if (!slab) {
-            pf_heap_unlock(&lock);
+            pf_heap_unlock(&sparse->lock);
             bin--;
             continue;
         }
-        pf_ring_remove(ring_of(slab), slab);
+        pf_span_list_remove(list_of(slab), slab);
         slab->gaps->is_being_purged = slab->gaps->is_purged = true;
-        pf_heap_unlock(&lock);
+        pf_heap_unlock(&sparse->lock);
         size_t gone = purge_slab(slab);
-        pf_heap_lock(&lock);
+        pf_heap_lock(&sparse->lock);
         slab->gaps->is_being_purged = false;
-        finish_with(slab);
+        unlock_and_requeue(slab);
         if (gone == SIZE_MAX)
             break;
         purged += gone;
     }
     return purged;
-}
-
-void pf_sparse_lock(void)
-{
-    pf_heap_lock(&lock);
-}
-
-void pf_sparse_unlock(void)
-{
-    pf_heap_unlock(&lock);
 }

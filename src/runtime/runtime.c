@@ -94,7 +94,7 @@ static const struct component {
                       [BEFORE_FORK] = pf_pages_before_fork, [IN_PARENT] = pf_pages_after_fork_in_parent,
                       [IN_CHILD] = pf_pages_after_fork_in_child}},
     /* heap */      {.steps = {[START] = pf_start_heap,
-                      [BEFORE_FORK] = pf_heap_before_fork, [IN_PARENT] = pf_heap_after_fork,
+                      [BEFORE_FORK] = pf_heap_before_fork, [IN_PARENT] = pf_heap_after_fork_in_parent,
                       [IN_CHILD] = pf_heap_after_fork_in_child}},
     /* stdio */     {.steps = {[BEFORE_FORK] = _IO_list_lock, [IN_PARENT] = _IO_list_unlock,
                       [IN_CHILD] = _IO_list_resetlock}},

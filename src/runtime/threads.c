@@ -3,7 +3,7 @@
 #include "base/thread_state.h"
 #include "bind/pins.h"
 #include "counters/threads.h"
-#include "heap/arena.h"
+#include "heap/heap.h"
 #include "job/settings.h"
 #include "os/clone.h"
 #include "os/worker.h"

@@ -1,6 +1,6 @@
 #include "sample/sites.h"
 
-#include "heap/classes.h"
+#include "heap/size_classes.h"
 #include "os/process.h"
 #include "os/vm.h"
 #include "sample/blocks.h"

@@ -1,5 +1,5 @@
 pagefit_unit_test(heap_extents extents_test.c)
-pagefit_unit_test(heap_shelf shelf_test.c)
+pagefit_unit_test(heap_large_cache large_cache_test.c)
 
 pagefit_test_program(heap_family family.c)
 pagefit_test_program(heap_stress stress.c)

@@ -30,7 +30,7 @@ static char *filled(size_t size)
 
 static pthread_barrier_t barrier;
 
-/* The first rounds earn the pages. */
+/* The first rounds fault the pages in. */
 static void *churn_16_mib(void *unused)
 {
     static atomic_size_t faults;
@@ -77,7 +77,7 @@ static void *hold_one_of_each_size(void *index)
         filled(size);
     for (int i = 0; i < 20; i++)
         free(filled(8000));
-    /* These use up its loans. */
+    /* These use up its refills from the central cache. */
     for (int i = 0; i < 40; i++)
         free(filled(2500));
     free(filled(200000));
@@ -89,7 +89,7 @@ static void *hold_one_of_each_size(void *index)
 }
 
 /* Each thread holds 10 KiB. */
-static void crowd(void)
+static void oversubscribed(void)
 {
     pthread_barrier_init(&barrier, NULL, 1000);
     in_threads(1000, hold_one_of_each_size);
@@ -227,7 +227,7 @@ static void many_grown(void)
 }
 
 /* The heap has far more free room than these blocks need, and none of it is resident. */
-static void grown_in_a_void(void)
+static void grown_in_an_empty_heap(void)
 {
     enum { BLOCKS = 600, SIZE = 70000 };
     static char *blocks[BLOCKS];
@@ -249,7 +249,7 @@ static void twelve_blocks(void)
     figure("huge_pages", view_process().thp / (2 * MIB));
 }
 
-static void *fill_frames(void *index)
+static void *fill_chunks(void *index)
 {
     static char *last[2];
     for (int i = 0; i < 8000; i++) {
@@ -264,20 +264,20 @@ static void *fill_frames(void *index)
 static void own_pages(void)
 {
     pthread_barrier_init(&barrier, NULL, 2);
-    in_threads(2, fill_frames);
+    in_threads(2, fill_chunks);
 }
 
 static void *churn_many_sizes(void *index)
 {
-    static uintptr_t frames[2];
+    static uintptr_t chunks[2];
     for (size_t i = 0; i < 2000; i++) {
         char *block = must_malloc(300000 + i * 150001 % 500000);
-        frames[(uintptr_t)index] = (uintptr_t)block / (2 * MIB);
+        chunks[(uintptr_t)index] = (uintptr_t)block / (2 * MIB);
         free(block);
         pthread_barrier_wait(&barrier);
     }
     if (!index)
-        figure("frames_apart", (size_t)labs((long)(frames[0] - frames[1])));
+        figure("chunks_apart", (size_t)labs((long)(chunks[0] - chunks[1])));
     return NULL;
 }
 
@@ -472,11 +472,11 @@ int main(int argc, char **argv)
                                              CASE(same_place_again),
                                              CASE(growing_by_turns),
                                              CASE(many_grown),
-                                             CASE(grown_in_a_void),
+                                             CASE(grown_in_an_empty_heap),
                                              CASE(twelve_blocks),
                                              CASE(own_pages),
                                              CASE(first_calls_of_glibc_at_once),
-                                             CASE(crowd),
+                                             CASE(oversubscribed),
                                              CASE(churning_in_a_small_heap),
                                              CASE(released_later),
                                              CASE(trimmed),

@@ -17,9 +17,9 @@ for regions in heap,bss all; do
     exits 139 "$PF_CLI" run --regions $regions "$policies" stack_guard
 done
 
-# A slab of each class would take over 140 KiB. The more CPUs, the more threads it takes to make a crowd.
-ok taskset -c "$(sed -n 's/^Cpus_allowed_list:.\([0-9]*\).*/\1/p' /proc/self/status)" "$PF_CLI" run "$policies" crowd
-is "$(figure kib_a_thread)" -lt 110 "KiB for each thread of a crowd"
+# A slab of each class would take over 140 KiB. The more CPUs, the more threads it takes to oversubscribe them.
+ok taskset -c "$(sed -n 's/^Cpus_allowed_list:.\([0-9]*\).*/\1/p' /proc/self/status)" "$PF_CLI" run "$policies" oversubscribed
+is "$(figure kib_a_thread)" -lt 110 "KiB for each of 1,000 threads"
 
 fit "$policies" dead_threads
 is "$(figure grown_mib)" -le 4 "MiB for 400 dead threads' 600 KiB"
@@ -51,7 +51,7 @@ is "$(figure moved_percent)" -lt 60 "percent of four growing blocks that was cop
 fit "$policies" many_grown
 is "$(figure resident_percent)" -le 116 "percent of the live bytes that is resident, after 1,000 blocks grew"
 
-fit "$policies" grown_in_a_void
+fit "$policies" grown_in_an_empty_heap
 is "$(figure resident_percent)" -le 200 "percent of the live bytes that is resident, after blocks grew in an empty heap"
 
 fit "$policies" twelve_blocks
@@ -60,9 +60,9 @@ is "$(figure huge_pages)" -le 14 "huge pages for twelve 2 MiB blocks"
 
 fit "$policies" own_pages
 
-# In the nursery, they would share its two frames and its lock.
+# In the initial arena, they would share its two chunks and its lock.
 fit "$policies" churning_in_a_small_heap
-is "$(figure frames_apart)" -ge 2 "frames between the blocks of two churning threads"
+is "$(figure chunks_apart)" -ge 2 "chunks between the blocks of two churning threads"
 
 for way in released_later trimmed; do
     fit "$policies" $way

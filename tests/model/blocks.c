@@ -1,7 +1,7 @@
 #include "model/blocks.h"
 
-#include "heap/cache.h"
 #include "heap/heap.h"
+#include "heap/thread_cache.h"
 #include "model/kernel.h"
 #include "model/ledger.h"
 #include "model/random.h"
@@ -62,7 +62,7 @@ static struct block enter(char *start, size_t size, size_t alignment)
 struct block block_alloc(size_t size)
 {
     size_t call = begin_call();
-    char *start = pf_cache_try_alloc(size);
+    char *start = pf_tcache_try_alloc(size);
     if (!start)
         start = pf_heap_alloc(size);
     end_call(call, start);
@@ -128,7 +128,7 @@ static void give_back(struct block *block)
 {
     ledger_remove(block->start, block->size);
     size_t call = begin_call();
-    REQUIRE(pf_cache_try_free(block->start) || pf_heap_free(block->start));
+    REQUIRE(pf_tcache_try_free(block->start) || pf_heap_free(block->start));
     end_call(call, true);
     *block = (struct block){0};
 }

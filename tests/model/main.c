@@ -28,7 +28,7 @@ static void in_parent(void)
 {
     pf_promotion_unlock();
     pf_registry_unlock();
-    pf_heap_after_fork();
+    pf_heap_after_fork_in_parent();
 }
 
 static void in_child(void)
@@ -82,8 +82,8 @@ static void *stand_by(void *unused)
     return unused;
 }
 
-/* Threads that start while so many others are there borrow their blocks. */
-static void run_in_a_crowd(size_t count, size_t steps)
+/* Threads that start while so many others are there refill from the central cache. */
+static void run_oversubscribed(size_t count, size_t steps)
 {
     pthread_t bystanders[BYSTANDERS];
     pthread_barrier_init(&bystanders_barrier, NULL, BYSTANDERS + 1);
@@ -126,12 +126,13 @@ static void run_seed(unsigned long seed, size_t steps)
     size_t threads = seed & 1 ? 1 + below(MOST_THREADS) : 0;
     workload.failures = seed & 2;
     workload.forks = seed & 4;
-    bool crowded = seed % 5 < 2;
+    bool oversubscribed = seed % 5 < 2;
     kernel_hook = one_in(2) ? workload_hook : NULL;
     struct pf_heap_settings settings = any_settings();
     printf("seed %lu: %zu more threads, blocks up to %zu KiB%s%s%s%s%s%s\n", seed, threads,
            workload.largest / 1024, workload.failures ? ", failures" : "", workload.forks ? ", forks" : "",
-           crowded ? ", a crowd" : "", kernel_hook ? ", hooks" : "", settings.reserve ? ", a reserve" : "",
+           oversubscribed ? ", oversubscribed" : "", kernel_hook ? ", hooks" : "",
+           settings.reserve ? ", a reserve" : "",
            settings.choice.page_size == PF_PAGES_BASE ? ", base pages" : "");
     fflush(stdout);
 
@@ -141,7 +142,7 @@ static void run_seed(unsigned long seed, size_t steps)
     pf_heap_setup(&settings);
     if (one_in(8))
         pf_heap_keep(PF_KEEP_BY_OPTION, true);
-    (crowded ? run_in_a_crowd : run_threads)(threads, steps);
+    (oversubscribed ? run_oversubscribed : run_threads)(threads, steps);
     check_empty(settings.reserve);
     if (workload.failures)
         printf("  %zu calls refused\n", kernel_all_refusals());

@@ -89,7 +89,7 @@ static void pass_on(struct block *slot)
     trade(batch, slot);
 }
 
-/* Enough equal blocks to fill slabs and inboxes. */
+/* Enough equal blocks to fill slabs and remote free lists. */
 static void burst(struct block *slot)
 {
     size_t size = size_up_to(40000), bytes = pf_min(workload.largest, 4 * MIB);
@@ -134,9 +134,9 @@ static void rare_step(struct block *own)
     if (pick < 10) {
         burst(&own[below(OWN_SLOTS)]);
     } else if (pick < 20) {
-        kernel_pass_time((unsigned)below(PF_HEAP_DELAY_MS));
+        kernel_pass_time((unsigned)below(PF_HEAP_DECAY_MS));
     } else if (pick < 23) {
-        pf_heap_age();
+        pf_heap_decay();
     } else if (pick < 25) {
         pf_heap_trim();
     } else if (pick < 27) {

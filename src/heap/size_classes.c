@@ -1,4 +1,4 @@
-#include "heap/classes.h"
+#include "heap/size_classes.h"
 
 #define FOUR(from, step) (from), (from) + (step), (from) + 2 * (step), (from) + 3 * (step)
 #define EIGHT(from, step) FOUR(from, step), FOUR((from) + 4 * (step), step)

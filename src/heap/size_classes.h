@@ -28,7 +28,8 @@ static inline unsigned pf_class_of(size_t size)
     return atomic_load_explicit(&pf_class_table[(size + 15) / 16], memory_order_relaxed);
 }
 
-/* Up to a cache line, a size that is a multiple of an alignment has a class whose blocks are all aligned. */
+/* For alignments up to a cache line, rounding the size up by pf_aligned_size gives a class of aligned blocks.
+ */
 enum { PF_NATURAL_ALIGNMENT_MAX = 64 };
 
 static inline size_t pf_aligned_size(size_t size, size_t alignment)
