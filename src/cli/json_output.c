@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "report/words.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,20 @@ json_t *pf_json_text(const char *text)
     json_t *value = json_string(copy);
     free(copy);
     return value;
+}
+
+json_t *pf_json_real(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+void pf_json_add_speedup(json_t *object, struct pf_interval speedup, enum pf_verdict verdict)
+{
+    json_object_set_new(object, "speedup", pf_json_real(speedup.value));
+    json_object_set_new(object, "speedup_low", pf_json_real(speedup.low));
+    json_object_set_new(object, "speedup_high", pf_json_real(speedup.high));
+    json_object_set_new(object, "verdict", json_string(pf_verdict_name(verdict)));
+    json_object_set_new(object, "within_noise", json_boolean(verdict == PF_LEVEL || verdict == PF_UNDECIDED));
 }
 
 void pf_json_print(json_t *value)

@@ -47,6 +47,13 @@ static void drop_opposite(const struct pf_option *option, const struct pf_config
     unsetenv(pf_option_variable(&pf_options[quiet ? PF_OPTION_VERBOSE : PF_OPTION_QUIET]).text);
 }
 
+void pf_settings_check(const struct pf_option *option, const char *value, const char *flag, const char *typed)
+{
+    struct pf_config alone = {0};
+    struct pf_reading reading = strict_reading(&alone, NULL);
+    pf_reading_set(&reading, option, pf_slice_of(value), flag, pf_slice_of(typed));
+}
+
 void pf_settings_give(struct pf_settings *settings, const struct pf_option *option, const char *value,
                       const char *flag, const char *typed)
 {

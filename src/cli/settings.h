@@ -43,3 +43,7 @@ void pf_settings_warn(void);
 
 /* Lists each option's value and origin on stdout. */
 void pf_settings_print(const struct pf_settings *settings);
+
+/* Dies as pf_settings_give would of a bad value, and changes nothing. */
+void pf_settings_check(const struct pf_option *option, const char *value, const char *flag,
+                       const char *typed);

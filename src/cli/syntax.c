@@ -2,6 +2,9 @@
 
 #include "base/spelling.h"
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void pf_read_switch(void *to, struct pf_given given)
@@ -21,6 +24,40 @@ void pf_read_count(void *to, struct pf_given given)
     if (pf_parse_uint(pf_slice_of(given.value), &count) != 0 || count < 1 || count > given.flag->most)
         pf_die("--%s '%s': give a number from 1 to %zu", given.flag->name, given.value, given.flag->most);
     *(size_t *)to = count;
+}
+
+static double unit_of(struct pf_slice word)
+{
+    static const struct {
+        const char *names;
+        double seconds;
+    } units[] = {{"ms", 0.001},
+                 {",s,sec,secs,second,seconds", 1},
+                 {"m,min,mins,minute,minutes", 60},
+                 {"h,hr,hour,hours", 3600}};
+    for (size_t i = 0; i < PF_COUNT(units); i++)
+        for (struct pf_slice rest = pf_slice_of(units[i].names), name; pf_slice_split(&rest, ",", &name);)
+            if (name.length == word.length && strncasecmp(name.data, word.data, word.length) == 0)
+                return units[i].seconds;
+    return NAN;
+}
+
+/* A number with a unit, or hours:minutes:seconds as a batch script has it. */
+void pf_read_time(void *to, struct pf_given given)
+{
+    const char *value = given.value;
+    const double year = 365 * 24 * 3600.0;
+    char *unit;
+    double seconds = strtod(value, &unit);
+    unsigned minutes, rest;
+    int end = 0;
+    if (sscanf(unit, ":%2u:%2u%n", &minutes, &rest, &end) == 2 && !unit[end])
+        seconds = 3600 * seconds + 60 * minutes + rest;
+    else
+        seconds *= unit_of(pf_slice_trim(pf_slice_of(unit)));
+    if (!(seconds > 0 && seconds <= year) || unit == value)
+        pf_die("--%s '%s': give a time above 0, such as 90s, 10m, 2h or 1:30:00", given.flag->name, value);
+    *(double *)to = seconds;
 }
 
 static void give(void *settings, const struct pf_option *option, const char *value, struct pf_given given)

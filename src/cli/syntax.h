@@ -32,12 +32,13 @@ struct pf_flag {
     enum pf_flag_kind kind;
 };
 
-/* In a row: the flag is stored in this member. A bool is a switch, a string takes any value, and a size_t
- * takes a number from 1 to `most`. */
+/* In a row: the flag is stored in this member. A bool is a switch, a string takes any value, a size_t
+ * takes a number from 1 to `most`, and a double takes a time, in seconds. */
 // clang-format off
 #define PF_STORE(type, member)                                                        \
     .offset = offsetof(type, member), .read = _Generic(((type *)NULL)->member,        \
-        bool: pf_read_switch, const char *: pf_read_string, size_t: pf_read_count)
+        bool: pf_read_switch, const char *: pf_read_string, size_t: pf_read_count, \
+        double: pf_read_time)
 // clang-format on
 
 /* In a row: `reader` is given the address of this member. */
@@ -46,6 +47,7 @@ struct pf_flag {
 void pf_read_switch(void *to, struct pf_given given);
 void pf_read_string(void *to, struct pf_given given);
 void pf_read_count(void *to, struct pf_given given);
+void pf_read_time(void *to, struct pf_given given);
 
 enum { PF_MAX_OWN_FLAGS = 24, PF_MAX_FLAGS = PF_MAX_OWN_FLAGS + PF_OPTION_COUNT + 7 };
 

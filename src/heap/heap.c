@@ -275,7 +275,7 @@ void pf_heap_after_fork_in_parent(void)
 
 void pf_heap_after_fork_in_child(void)
 {
-    pf_threads_after_fork();
+    pf_tcaches_after_fork();
     pf_heap.release.lock = (struct pf_lock){0};
     pf_heap_after_fork_in_parent();
 }

@@ -85,7 +85,7 @@ struct pf_tcache *pf_threads_create_cache(void)
     return cache;
 }
 
-void pf_threads_after_fork(void)
+void pf_tcaches_after_fork(void)
 {
     struct pf_tcache_thread *own = &pf_thread.cache->thread;
     int process = threads->process = getpid();

@@ -22,4 +22,4 @@ static inline struct pf_tcache *pf_threads_cache_for_free(void)
 }
 
 /* In the child of a fork. The other threads' caches are never touched again: they may be in mid-change. */
-void pf_threads_after_fork(void);
+void pf_tcaches_after_fork(void);

@@ -69,6 +69,14 @@ uint64_t pf_report_large_bytes(const struct pf_report_region *region)
     return bytes;
 }
 
+bool pf_report_is_inferred(const struct pf_report_region *region)
+{
+    bool inferred = false;
+    for (size_t i = 0; i < region->share_count; i++)
+        inferred |= region->shares[i].inferred;
+    return inferred;
+}
+
 const struct pf_report_share *pf_report_main_share(const struct pf_report_region *region)
 {
     const struct pf_report_share *large = NULL, *base = NULL;

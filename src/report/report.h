@@ -122,6 +122,9 @@ void pf_report_add_region(struct pf_report *report, const struct pf_report_regio
 uint64_t pf_report_resident_bytes(const struct pf_report_region *region);
 uint64_t pf_report_large_bytes(const struct pf_report_region *region);
 
+/* Whether any share is inferred. */
+bool pf_report_is_inferred(const struct pf_report_region *region);
+
 /* The large-page share with the most bytes, or else the base-page share, or else NULL. */
 const struct pf_report_share *pf_report_main_share(const struct pf_report_region *region);
 

@@ -6,8 +6,8 @@ export OMP_NUM_THREADS=2
 
 ok "$PF_CLI" bench --quick --rounds 1
 has_times out '^(stream|matmul)-.*, 2 threads, [0-9]+% on large pages' 6
-has_times out '^  (copy|scale|add|triad) +GB/s .*x$' 8
-has_times out '^  multiply +GFLOP/s .*x$' 4
+has_times out '^  (copy|scale|add|triad) +GB/s .*x +-$' 8
+has_times out '^  multiply +GFLOP/s .*x +-$' 4
 lacks out '^alloc'
 
 ok "$PF_CLI" bench alloc --quick --rounds 2 --json --against libm.so.6

@@ -46,27 +46,54 @@ cells() {
     done | awk '/^[0-9]/ { $0 += 0 } { print }' | paste -sd ' '
 }
 
-echo "Rounds are interleaved, and alternate in direction."
+echo "Each round runs every column once, the first round in order."
 bench 0 stream --rounds 3 --against ./other.so --json
-forward="static:plain static:pagefit static:other malloc:plain malloc:pagefit malloc:other"
-backward="malloc:other malloc:pagefit malloc:plain static:other static:pagefit static:plain"
-is "$(paste -sd ' ' order)" = "$forward $backward $forward" "the order"
+is "$(head -n 3 order | paste -sd ' ')" = "static:plain static:pagefit static:other" "the first round"
+for first in 4 7; do
+    is "$(sed -n "$first,+2p" order | sort | paste -sd ' ')" = "static:other static:pagefit static:plain" "a round"
+done
 
 echo "The statistics of an odd number of rounds."
 is "$(json out rounds) $(json out benchmarks.length) $(json out benchmarks.0.threads)" = "3 2 7" "the counts"
 is "$(json out benchmarks.0.problem)" = "made up" "the problem"
 is "$(cells rate name=plain values median min max spread)" = "[12.0,8.0,10.0] 10 8 12 0.4" "plain"
-is "$(cells rate name=pagefit median spread speedup within_noise)" = "30 0.5 3 false" "a rate"
-is "$(cells cost name=pagefit speedup)" = 0.333333 "a cost"
+is "$(cells rate name=pagefit median spread speedup)" = "30 0.5 3.1498" "a rate: the cube root of 25/12 * 40/8 * 30/10"
+is "$(cells rate name=pagefit verdict within_noise)" = "undecided true" "three rounds so far apart"
+is "$(cells cost name=pagefit speedup)" = 0.31748 "a cost"
 is "$(cells cost 2 median spread speedup within_noise)" = "0 null null true" "a median of 0"
 
 echo "Of an even number, as a table."
 bench 0 static-stream --rounds=4 --against ./other.so
 has out '^ +plain +pagefit +other.so$'
 has out '^stream-static: made up, 7 threads, '
-has out '^  rate +GB/s +11.00 +109.1% +33.00 +45.5% +3.00x +0 +- +~0.00x$'
-has out '^  cost +us/block +11.00 +109.1% +33.00 +45.5% +0.33x +0 +- +-$'
-has_times err '^pagefit: round [1-4] of 4$' 4
+has out '^  rate +GB/s +11.00 +109.1% +33.00 +45.5% +2.74x +1.23 to 6.09 +0 +- +- +-$'
+has out '^  cost +us/block +11.00 +109.1% +33.00 +45.5% +0.37x +0.16 to 0.81 +0 +- +- +-$'
+has err '^pagefit: stream-static, 1 of 1$'
+
+echo "Without --rounds, it adds rounds until there is a verdict, or the budget ends."
+cp plain saved-plain
+cp pagefit saved-pagefit
+# series LOW HIGH: pagefit's figures alternate between the two, and plain's are 100.
+series() {
+    yes 100 | head -n 200 >plain
+    yes "$(printf '%s\n' "$@")" | head -n 200 >pagefit
+}
+verdict() {
+    echo "$(json out rounds) $(cells rate name=pagefit verdict)"
+}
+series 200 201
+bench 0 stream-static --json
+is "$(verdict)" = "5 faster" "a clear gain"
+series 100 100.1
+bench 0 stream-static --json
+is "$(verdict)" = "5 level" "a clear tie"
+series 30 108
+bench 0 stream-static --json --budget 1ms
+is "$(verdict)" = "5 undecided" "a loss in the noise, with no budget"
+bench 0 stream-static --json --budget 1h
+is "$(verdict)" = "40 slower" "the same, with time to find out"
+mv saved-plain plain
+mv saved-pagefit pagefit
 
 echo "One round has no spread, and proves nothing."
 bench 0 stream-static --rounds 1 --json -q

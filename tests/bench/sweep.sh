@@ -22,9 +22,9 @@ has out '^benchmark,figure,unit,column,pages,bind,threads,median,min,max,spread,
 is "$(tail -n +2 out | cut -d , -f 5-8,12 | paste -sd ' ')" = ",,1,10,1 base,none,1,10,1 base,close,1,30,3 \
 auto,none,1,20,2 auto,close,1,60,6 ,,5,50,1 base,none,5,50,1 base,close,5,150,3 auto,none,5,100,2 \
 auto,close,5,300,6" "the rows"
-has out ',6,0.25,5000000000,false,false$'
+has out ',6,0.25,5000000000,false,false,6,6,faster$'
 sweep
-has out '^  pagefit threads=5 pages=auto bind=close +300.0 +0.0% +6.00x +4768 +25%$'
+has out '^  pagefit threads=5 pages=auto bind=close +300.0 +0.0% +6.00x +6.00 to 6.00 +4768 +25%$'
 sweep --json
 is "$(json out columns.9.environment)" = '{"OMP_NUM_THREADS":"5","PAGEFIT_PAGES":"auto","PAGEFIT_BIND":"close"}' \
     "a column's settings"

@@ -33,7 +33,7 @@ done
 
 bench() {
     ok "$pagefit" bench stream alloc-small scale-blocks --only-peers jemalloc,mimalloc --pool 0 --quick \
-        --rounds 1 "$@"
+        --rounds 2 "$@"
 }
 target() {
     printf '%.3f %s %s' "$(json out "targets.name=$1.value")" "$(json out "targets.name=$1.met")" \
@@ -53,22 +53,18 @@ is "$(target blocks_memory)" = "6.500 true plain glibc has 9.00" "the growth of 
 is "$(json out targets.name=threads_time.value)" = null "what was not run"
 is "$(json out targets.name=launcher_ms.cases.length)" -eq 1 "the start-up's measurements"
 
-echo "The table names every case that misses, and no other."
+echo "The table names every case that is not met, and no other."
 bench
-has out '^stream-malloc +10.00 GB/s +- +~2.00x +~1.00x +~2.50x$'
+has out '^stream-malloc +10.00 GB/s +2 +2.00x +=1.00x +2.50x$'
 has out '^stream-malloc +191 +25% +229 +25% +191 +25% +191 +25%$'
-has out '^geometric mean, against the best single peer +>= +1.25 +1.587 +met +mimalloc$'
-has out '^ +~0.800 +MISSED +stream-malloc against jemalloc$'
+has out '^geometric mean, against the best single peer +>= +1.25 +1.587 +1.59 to 1.59 +met +mimalloc$'
+has out '^ +0.800 +0.80 to 0.80 +missed +stream-malloc against jemalloc$'
 lacks out 'stream-static against'
 has out '^time at ten times the threads .* not measured$'
 
-echo "With more rounds, only columns whose ranges overlap are within the noise."
-bench --rounds 2
-has out '^ +0.800 +MISSED'
-sed -i 's/^\(alloc-small .*\) 9:90 /\1 10:90/' figures
-bench --rounds 2
-has out '^each workload, against plain glibc .* ~1.000 +met +alloc-small$'
-sed -i 's/ 10:90/ 9:90 /' figures
+echo "What is undecided meets no target, however good it looks."
+bench --json --rounds 1
+is "$(target mean) $(json out targets.name=mean.status)" = "1.587 false mimalloc undecided" "the mean of one round"
 
 echo "A peer that crashes loses only that figure. pagefit gets no such mercy."
 export CRASH=stream-malloc:6

@@ -1,5 +1,6 @@
 set(cli ${PROJECT_SOURCE_DIR}/src/cli)
-pagefit_unit_test(tune_search search_test.c ${cli}/tune/search.c ${cli}/measure/stats.c)
+pagefit_unit_test(tune_search search_test.c ${cli}/tune/search.c ${cli}/measure/stats.c
+  ${cli}/measure/experiment.c)
 pagefit_unit_test(tune_output output_test.c ${cli}/tune/output.c)
 pagefit_unit_test(tune_candidates candidates_test.c ${cli}/tune/candidates.c)
 pagefit_unit_test(tune_machine_type machine_type_test.c)

@@ -52,13 +52,13 @@ static double disturb(double time)
     return world.noise == COARSE_CLOCK ? round(10 * time + 0.5) / 10 : time;
 }
 
-static enum pf_run_result measure(void *context, size_t setting, double *figure, double *seconds)
+static enum pf_run_result measure(void *context, size_t setting, struct pf_run *out)
 {
     (void)context;
     if (++world.runs == world.stop_after)
         return PF_RUN_STOP;
-    *seconds = disturb(world.times[setting]);
-    *figure = search.higher_is_better ? 1 / *seconds : *seconds;
+    out->seconds = disturb(world.times[setting]);
+    out->values[PF_SEARCH_FIGURE] = search.higher_is_better ? 1 / out->seconds : out->seconds;
     return world.fates[setting];
 }
 
@@ -68,13 +68,14 @@ static void run(const struct world *given, unsigned short trial, size_t rounds, 
     world.seed[1] = trial;
     world.seed[2] = (unsigned short)(trial * 40503U);
     world.times[world.count++] = 1;
+    pf_experiment_free(&search.experiment);
     memset(&search, 0, sizeof search);
     search.higher_is_better = trial % 2;
     search.rounds = rounds;
-    search.budget = budget;
-    search.seed[2] = trial;
+    search.experiment.budget = budget;
+    search.experiment.seed[2] = trial;
     search.add_candidates = add_candidates;
-    search.measure = measure;
+    search.experiment.measure = measure;
     pf_search_run(&search);
 }
 
@@ -88,10 +89,10 @@ TEST(quantiles_are_those_of_the_tables)
 
 TEST(a_gain_counts_only_the_rounds_that_both_ran)
 {
-    struct pf_gain gain = pf_gain_of((double[]){1, 0, 1, 5}, (double[]){2, 9, 8, 0}, 4, false);
+    struct pf_gain gain = pf_gain_of((double[]){log(2), NAN, log(8), NAN}, 4);
     assert_int_equal(gain.rounds, 2);
     assert_float_equal(exp(gain.mean), 4, 1e-6);
-    assert_float_equal(pf_gain_margin(gain, 0.025), 12.706 * log(2), 0.001);
+    assert_float_equal(pf_gain_half_width(gain, 0.025), 12.706 * log(2), 0.001);
 }
 
 TEST(equal_settings_get_a_false_winner_in_at_most_5_percent)
@@ -107,7 +108,7 @@ TEST(equal_settings_get_a_false_winner_in_at_most_5_percent)
                 run(&(struct world){.noise = noise, .spread = 0.05}, trial, efforts[effort].rounds,
                     efforts[effort].budget);
                 winners += search.significant;
-                unconfirmed += search.verdict == PF_VERDICT_UNCONFIRMED;
+                unconfirmed += search.outcome == PF_OUTCOME_UNCONFIRMED;
             }
             print_message("effort %zu, noise %d: %d false winners and %d unconfirmed in %d\n", effort, noise,
                           winners, unconfirmed, TRIALS);
@@ -122,7 +123,7 @@ TEST(where_all_beat_plain_alike_none_is_named_over_the_default)
     int others = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         run(&(struct world){.effects = {{0.5, 0.5, 0.5}}, .spread = 0.05}, trial, 7, 1e6);
-        assert_int_equal(search.verdict, PF_VERDICT_FASTER);
+        assert_int_equal(search.outcome, PF_OUTCOME_FASTER);
         others += search.best != PF_SEARCH_DEFAULT;
     }
     assert_in_range(others, 0, TRIALS / 20);
@@ -135,10 +136,10 @@ TEST(a_real_winner_is_found_and_its_interval_holds_the_truth)
         for (int trial = 0; trial < TRIALS; trial++) {
             run(&(struct world){.effects = {[2] = {1, 0.9, 1}}, .noise = noise, .spread = 0.03}, trial, 7,
                 1e6);
-            found += search.verdict == PF_VERDICT_FASTER && world.times[search.best] < 1;
-            struct pf_gain gain = pf_search_gain(&search, search.best);
+            found += search.outcome == PF_OUTCOME_FASTER && world.times[search.best] < 1;
+            struct pf_gain gain = pf_search_gain(&search, search.best, PF_SEARCH_PLAIN);
             covered +=
-                fabs(gain.mean + log(world.times[search.best])) <= pf_gain_margin(gain, PF_SEARCH_RISK);
+                fabs(gain.mean + log(world.times[search.best])) <= pf_gain_half_width(gain, PF_INTERVAL_RISK);
         }
         print_message("noise %d: found a gain of 11%% in %d of %d; %d intervals held it\n", noise, found,
                       TRIALS, covered);
@@ -153,10 +154,10 @@ TEST(the_gains_of_several_stages_add_up_and_losers_leave_early)
                         .spread = 0.01},
         0, 7, 1e6);
     assert_int_equal(search.best, 8);
-    assert_float_equal(exp(pf_search_gain(&search, search.best).mean), 1 / 0.48, 0.05);
-    assert_true(search.entrants[2].dropped);
-    assert_int_equal(search.entrants[2].runs, 2);
-    assert_int_equal(search.entrants[4].runs, 3);
+    assert_float_equal(exp(pf_search_gain(&search, search.best, PF_SEARCH_PLAIN).mean), 1 / 0.48, 0.05);
+    assert_true(search.dropped[2]);
+    assert_int_equal(search.experiment.variants[2].runs, 2);
+    assert_int_equal(search.experiment.variants[4].runs, 3);
 }
 
 TEST(a_harmful_default_is_avoided_even_where_nothing_beats_plain)
@@ -164,21 +165,22 @@ TEST(a_harmful_default_is_avoided_even_where_nothing_beats_plain)
     run(&(struct world){.effects = {{5, 1, 5}}}, 0, 7, 1e6);
     assert_int_equal(search.best, 2);
     assert_true(search.significant);
-    assert_int_equal(search.verdict, PF_VERDICT_AVOIDS_LOSS);
+    assert_int_equal(search.outcome, PF_OUTCOME_AVOIDS_LOSS);
     run(&(struct world){.effects = {{1.2, 1.2, 1.2}}}, 0, 7, 1e6);
     assert_false(search.significant);
-    assert_int_equal(search.verdict, PF_VERDICT_PLAIN);
+    assert_int_equal(search.outcome, PF_OUTCOME_PLAIN);
+    assert_int_equal(search.recommended, PF_SEARCH_PLAIN);
 }
 
 TEST(a_setting_that_fell_back_or_broke_never_wins)
 {
-    run(&(struct world){.effects = {{0.1, 1, 0.2}}, .fates = {[1] = PF_RUN_UNFIT, [3] = PF_RUN_BROKE}}, 0, 7,
-        1e6);
+    run(&(struct world){.effects = {{0.1, 1, 0.2}}, .fates = {[1] = PF_RUN_FELL_BACK, [3] = PF_RUN_FAILED}},
+        0, 7, 1e6);
     assert_int_equal(search.best, 2);
-    assert_int_equal(search.verdict, PF_VERDICT_NOISE);
-    run(&(struct world){.fates = {[1] = PF_RUN_BROKE}}, 0, 7, 1e6);
-    assert_int_equal(search.verdict, PF_VERDICT_AVOIDS_LOSS);
-    run(&(struct world){.fates = {0, PF_RUN_UNFIT, PF_RUN_BROKE, PF_RUN_UNFIT}}, 0, 7, 1e6);
+    assert_int_equal(search.outcome, PF_OUTCOME_NOISE);
+    run(&(struct world){.fates = {[1] = PF_RUN_FAILED}}, 0, 7, 1e6);
+    assert_int_equal(search.outcome, PF_OUTCOME_AVOIDS_LOSS);
+    run(&(struct world){.fates = {0, PF_RUN_FELL_BACK, PF_RUN_FAILED, PF_RUN_FELL_BACK}}, 0, 7, 1e6);
     assert_int_equal(search.best, PF_SEARCH_PLAIN);
     assert_int_equal(world.runs, 5);
 }
@@ -187,7 +189,7 @@ TEST(any_budget_is_kept_and_a_small_one_still_confirms)
 {
     for (int budget = 1; budget < 200; budget++) {
         run(&(struct world){.effects = {{1, 1, 0.5}}}, 0, 7, budget);
-        assert_true(search.spent <= budget);
+        assert_true(search.experiment.spent <= budget);
         assert_true(budget < 12 || (search.significant && search.best == 3));
         assert_true(budget > 10 || (search.short_of_time && !search.significant));
     }
@@ -199,17 +201,33 @@ TEST(a_stop_at_any_moment_keeps_the_runs_and_claims_nothing_early)
         run(&(struct world){.effects = {{1, 1, 0.5}}, .stop_after = runs}, 0, 7, 1e6);
         size_t kept = 0;
         for (size_t i = 0; i < search.count; i++)
-            kept += search.entrants[i].runs;
-        assert_int_equal(kept, world.runs - search.stopped);
+            kept += search.experiment.variants[i].runs;
+        assert_int_equal(kept, world.runs - search.experiment.stopped);
         assert_true(runs < 6 || search.best == 3);
-        assert_true(!search.significant || search.round - search.first_fresh_round >= 3);
+        assert_true(!search.significant || search.experiment.round - search.stage_start >= 3);
     }
 }
 
 TEST(the_most_rounds_fit)
 {
     run(&(struct world){.effects = {{0.98, 0.98, 0.98}}, .spread = 0.5}, 0, PF_SEARCH_MAX_STAGE_ROUNDS, 1e9);
-    assert_in_range(search.round, PF_SEARCH_MAX_STAGE_ROUNDS, PF_SEARCH_MAX_ROUNDS);
+    assert_in_range(search.experiment.round, PF_SEARCH_MAX_STAGE_ROUNDS, PF_MAX_ROUNDS);
+}
+
+TEST(a_verdict_is_level_only_within_the_margin_and_else_by_the_side_of_the_interval)
+{
+    static const struct {
+        double logs[3];
+        enum pf_verdict verdict;
+    } rows[] = {{{0.001, 0.002, 0.003}, PF_LEVEL},  {{0.3, 0.31, 0.32}, PF_FASTER},
+                {{-0.3, -0.31, -0.32}, PF_SLOWER},  {{-0.1, 0, 0.1}, PF_UNDECIDED},
+                {{-1.2, -0.56, 0.1}, PF_UNDECIDED}, {{0, NAN, NAN}, PF_UNDECIDED}};
+    for (size_t i = 0; i < PF_COUNT(rows); i++) {
+        double logs[3];
+        memcpy(logs, rows[i].logs, sizeof logs);
+        assert_int_equal(pf_verdict_of(pf_gain_of(logs, 3), PF_LEVEL_MARGIN, PF_INTERVAL_RISK),
+                         rows[i].verdict);
+    }
 }
 
 int main(void)
@@ -226,6 +244,7 @@ int main(void)
         cmocka_unit_test(any_budget_is_kept_and_a_small_one_still_confirms),
         cmocka_unit_test(a_stop_at_any_moment_keeps_the_runs_and_claims_nothing_early),
         cmocka_unit_test(the_most_rounds_fit),
+        cmocka_unit_test(a_verdict_is_level_only_within_the_margin_and_else_by_the_side_of_the_interval),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,4 @@
-/* The command line of `pagefit bench`. */
-#include "cli/bench/bench.h"
+#include "cli/bench/options.h"
 
 #include "base/spelling.h"
 #include "cli/bench/peers.h"
@@ -11,14 +10,14 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DEFAULT_ROUNDS = 5, PEER_ROUNDS = 3, MAX_AGAINST = 8 };
+enum { FEWEST_ROUNDS = 5, FEWEST_PEER_ROUNDS = 3, DEFAULT_BUDGET = 30, MAX_AGAINST = 8 };
 
 struct parser {
     struct pf_bench_plan plan;
     size_t library_count;
     const char *libraries[MAX_AGAINST];
     struct pf_sweep sweep;
-    bool json, csv, named, chosen[PF_BENCHMARK_COUNT];
+    bool named, chosen[PF_BENCHMARK_COUNT];
     const char *needs_peers; /* the name of a flag */
 };
 
@@ -80,8 +79,11 @@ const struct pf_syntax pf_bench_syntax = {
     .takes_settings = true,
     .flags =
         {
-            {"rounds", "N", "how often to run each benchmark in each column [5; 3 with --peers]",
-             STORE(plan.rounds), .most = PF_BENCH_MAX_ROUNDS},
+            {"rounds", "N", "how often to run each benchmark in each column [until the result is decided]",
+             STORE(plan.effort.rounds), .most = PF_BENCH_MAX_ROUNDS},
+            {"budget", "TIME",
+             "how long a benchmark may take, if 5 rounds (3 with --peers) do not decide it [30s]",
+             STORE(plan.effort.budget)},
             {"against", "LIB", "add a column with this library preloaded; may be repeated",
              .read = read_against},
             {"peers", NULL, "run all benchmarks against other allocators, each at its best",
@@ -99,8 +101,8 @@ const struct pf_syntax pf_bench_syntax = {
             {"size", "N", "the problem size: array elements, matrix order, bytes or objects",
              PF_READ(struct parser, plan.size, read_size)},
             {"quick", NULL, "tiny problems, to see that all works", STORE(plan.quick)},
-            {"json", NULL, "print JSON, with the figure of every round", STORE(json)},
-            {"csv", NULL, "print CSV, with a row for each figure and column", STORE(csv)},
+            {"json", NULL, "print JSON, with the figure of every round", STORE(plan.json)},
+            {"csv", NULL, "print CSV, with a row for each figure and column", STORE(plan.csv)},
             {"list", NULL, "list the benchmarks, and run nothing", STORE(plan.list)},
             {"dry-run",
              .refusal =
@@ -138,8 +140,7 @@ static void add_library(struct pf_bench_plan *plan, const char *library)
     for (size_t i = 0; i < plan->column_count; i++)
         if (strcmp(plan->columns[i].name, name) == 0)
             name = library;
-    struct pf_bench_column *column = pf_bench_add_column(plan, PF_COLUMN_AGAINST, name);
-    pf_format(column->preload, sizeof column->preload, "%s", library);
+    pf_column_set(pf_bench_add_column(plan, PF_COLUMN_AGAINST, name), "LD_PRELOAD", library);
 }
 
 static void add_columns(const struct parser *parser, struct pf_bench_plan *plan)
@@ -181,30 +182,25 @@ static void add_benchmarks(const struct parser *parser, struct pf_bench_plan *pl
     }
 }
 
-void pf_bench_read_options(int argc, char **argv, struct pf_bench_plan *out)
+void pf_bench_read_options(char **argv, struct pf_bench_plan *out)
 {
-    (void)argc;
     static struct pf_settings settings;
-    struct parser parser = {0};
+    static struct parser parser;
     struct pf_arguments arguments = pf_flags_parse(&pf_bench_syntax, argv, &parser, &settings);
     for (char **name = arguments.operands; *name; name++)
         choose(&parser, *name);
-    if (parser.json && parser.csv)
+    *out = parser.plan;
+    if (out->json && out->csv)
         pf_die("give --json or --csv, not both");
+    if (out->list && out->csv)
+        pf_die("--list has no CSV form. Use --json");
     pf_settings_load(&settings, NULL);
     pf_settings_warn();
-
-    *out = parser.plan;
-    out->format = parser.json ? PF_BENCH_JSON : parser.csv ? PF_BENCH_CSV : PF_BENCH_TABLE;
     out->verbosity = settings.config.verbosity;
     out->run_options = arguments.run_options;
-    out->columns = calloc(PF_BENCH_MAX_COLUMNS, sizeof *out->columns);
-    if (!out->columns)
-        pf_die("out of memory");
-    if (out->list && out->format == PF_BENCH_CSV)
-        pf_die("--list has no CSV form. Use --json");
-    if (!out->rounds)
-        out->rounds = out->peers ? PEER_ROUNDS : DEFAULT_ROUNDS;
+    out->effort.fewest = out->peers ? FEWEST_PEER_ROUNDS : FEWEST_ROUNDS;
+    if (!out->effort.budget && !out->quick)
+        out->effort.budget = DEFAULT_BUDGET;
     add_columns(&parser, out);
     add_benchmarks(&parser, out);
 }

@@ -2,10 +2,8 @@
 
 #include "base/parse.h"
 #include "base/text.h"
-#include "cli/bench/launch.h"
 #include "cli/bench/pool.h"
-#include "cli/bench/read.h"
-#include "cli/bench/summary.h"
+#include "cli/bench/trial.h"
 #include "os/hugetlbfs.h"
 
 #include <gnu/libc-version.h>
@@ -120,20 +118,23 @@ static void pin_threads(struct pf_bench_column *column)
 }
 
 /* Runs a tiny benchmark in the column, and sets its `allocator`. Returns why it failed, or NULL. */
-static const char *try_column(struct pf_bench_column *column)
+static const char *try_column(struct pf_runner *runner, struct pf_bench_column *column)
 {
+    static const char label[] = "\nallocator ";
     char program[PATH_MAX];
     pf_benchmark_file("alloc-small", program);
-    struct pf_launch run;
-    struct pf_column_undo undo = pf_column_enter(column);
-    pf_launch((const char *[]){program, "--quick", NULL}, column->preload[0] ? column->preload : NULL, &run);
-    pf_column_leave(column, undo);
-    pf_debug("a trial run of %s: %s%s", column->name, run.err, run.out);
+    struct pf_bench_output output;
+    struct pf_process process =
+        pf_bench_launch(runner, column, (char *[]){program, "--quick", NULL}, &output);
+    pf_debug("a trial run of %s: %s%s", column->name, output.err, output.out);
     /* The dynamic linker only warns of this, and runs the program plain. */
-    if (strstr(run.err, "cannot be preloaded"))
+    if (strstr(output.err, "cannot be preloaded"))
         return "cannot be loaded";
-    if (run.status != 0 || !pf_bench_read_allocator(run.out, column->allocator))
+    const char *line = strstr(output.out, label);
+    if (process.status != 0 || !line)
         return "fails in a trial run, which --verbose shows";
+    line += strlen(label);
+    pf_format(column->allocator, sizeof column->allocator, "%.*s", (int)strcspn(line, "\n"), line);
     return NULL;
 }
 
@@ -143,18 +144,20 @@ static bool calls_malloc_of(const struct pf_bench_column *column, const char *li
 }
 
 /* Returns what keeps `library` from being the column's allocator, or NULL. */
-static const char *load(const struct peer *peer, const char *library, struct pf_bench_column *column)
+static const char *load(struct pf_runner *runner, const struct peer *peer, const char *library,
+                        struct pf_bench_column *column)
 {
-    pf_format(column->preload, sizeof column->preload, "%s", library);
-    const char *fault = try_column(column);
+    pf_column_set(column, "LD_PRELOAD", library);
+    const char *fault = try_column(runner, column);
     if (fault || peer->keeps_malloc || calls_malloc_of(column, library))
         return fault;
     /* conda-forge builds mimalloc with only its own names. */
     if (strncmp(peer->name, "mimalloc", strlen("mimalloc")) == 0) {
-        char adapter[PATH_MAX];
+        char adapter[PATH_MAX], both[2 * PATH_MAX];
         pf_benchmark_file("../libmimalloc-adapter.so", adapter);
-        pf_format(column->preload, sizeof column->preload, "%s:%s", adapter, library);
-        if (!try_column(column) && calls_malloc_of(column, adapter))
+        pf_format(both, sizeof both, "%s:%s", adapter, library);
+        pf_column_set(column, "LD_PRELOAD", both);
+        if (!try_column(runner, column) && calls_malloc_of(column, adapter))
             return NULL;
     }
     return "loads, but does not replace malloc";
@@ -167,7 +170,7 @@ static bool set_up(const struct peer *peer, const char *library, struct pf_bench
     set_variables(column, peer->variables);
     pin_threads(column);
     if (!peer->library) {
-        bool works = strverscmp(gnu_get_libc_version(), "2.35") >= 0 && !try_column(column);
+        bool works = strverscmp(gnu_get_libc_version(), "2.35") >= 0 && !try_column(&results->runner, column);
         if (!works)
             pf_bench_note(results, peer->name, "%s is left out: it needs glibc 2.35 or later, and this is %s",
                           peer->name, gnu_get_libc_version());
@@ -180,7 +183,7 @@ static bool set_up(const struct peer *peer, const char *library, struct pf_bench
     } else if (!library && !peer->in_conda) {
         library = peer->library;
     }
-    const char *fault = library ? load(peer, library, column) : "was not named";
+    const char *fault = library ? load(&results->runner, peer, library, column) : "was not named";
     if (fault)
         pf_bench_note(results, peer->name, "%s is left out: %s %s. To get it: %s, %s --peer-lib %s=%s%s",
                       peer->name, library ? library : "its library", fault, peer->how_to_get,
@@ -213,16 +216,21 @@ static void give_mount(struct pf_bench_plan *plan, struct pf_bench_results *resu
 
 void pf_peers_add_columns(struct pf_bench_plan *plan, struct pf_bench_results *results)
 {
+    for (size_t i = 0; i < PF_COUNT(peers); i++)
+        if ((!plan->peer_choice.some || plan->peer_choice.wanted[i]) &&
+            !set_up(&peers[i], plan->peer_choice.libraries[i],
+                    pf_bench_add_column(plan, PF_COLUMN_PEER, peers[i].name), results))
+            plan->column_count--;
+}
+
+void pf_peers_borrow_pool(struct pf_bench_plan *plan, struct pf_bench_results *results)
+{
     char users[200];
     struct pf_text pool_users = PF_TEXT(users);
-    for (size_t i = 0; i < PF_COUNT(peers); i++) {
-        if (plan->peer_choice.some && !plan->peer_choice.wanted[i])
-            continue;
-        struct pf_bench_column *column = pf_bench_add_column(plan, PF_COLUMN_PEER, peers[i].name);
-        if (!set_up(&peers[i], plan->peer_choice.libraries[i], column, results))
-            plan->column_count--;
-        else if (peers[i].uses_pool)
-            pf_text_add(&pool_users, "%s%s", pool_users.length ? ", " : "", peers[i].name);
+    for (size_t i = 0; i < plan->column_count; i++) {
+        const struct peer *peer = peer_of(&plan->columns[i]);
+        if (peer && peer->uses_pool)
+            pf_text_add(&pool_users, "%s%s", pool_users.length ? ", " : "", peer->name);
     }
     if (pool_users.length)
         pf_bench_pool_borrow(results, users);
@@ -236,7 +244,7 @@ void pf_peers_add_columns(struct pf_bench_plan *plan, struct pf_bench_results *r
 static bool got_large_pages(const struct pf_bench_results *results, size_t column)
 {
     for (size_t benchmark = 0; benchmark < results->plan->benchmark_count; benchmark++)
-        if (pf_bench_memory(results, benchmark, column).share != 0)
+        if (pf_bench_stats(&results->of[benchmark], column, PF_BENCH_KERNEL_SHARE).median != 0)
             return true;
     return false;
 }

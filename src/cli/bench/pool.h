@@ -1,7 +1,7 @@
 /* The hugetlb pool that the peers of `pagefit bench` need, of the default page size. */
 #pragma once
 
-#include "cli/bench/bench.h"
+#include "cli/bench/results.h"
 
 /* Grows the pool if it is short and the user agrees, and sets `pool_bytes`. If it stays short, a note says
  * what that means for `users`. However this process ends, the pool then gets its former size. */

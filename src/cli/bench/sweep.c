@@ -77,14 +77,10 @@ static void check_value(enum pf_sweep_axis axis, struct pf_slice value, const ch
             pf_die("--sweep '%s': give numbers of threads from 1 to %d", argument, MAX_THREADS);
         return;
     }
-    /* Checking an option also exports it, which leaving the column undoes. */
-    static struct pf_settings settings;
-    struct pf_bench_column column = {0};
-    set_value(&column, axis, value);
-    struct pf_column_undo undo = pf_column_enter(&column);
-    pf_settings_give(&settings, pf_option_find(pf_slice_of(axes[axis].name)), column.variables[0].value,
-                     "--sweep", column.name);
-    pf_column_leave(&column, undo);
+    char text[sizeof(struct pf_sweep)], typed[sizeof text + 16];
+    pf_format(text, sizeof text, "%.*s", PF_SLICE_ARGS(value));
+    pf_format(typed, sizeof typed, "%s=%s", axes[axis].name, text);
+    pf_settings_check(pf_option_find(pf_slice_of(axes[axis].name)), text, "--sweep", typed);
 }
 
 void pf_sweep_add(struct pf_sweep *sweep, const char *argument)

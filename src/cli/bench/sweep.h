@@ -1,7 +1,7 @@
 /* `pagefit bench --sweep`: a column for every combination of page size, binding and team size. */
 #pragma once
 
-#include "cli/bench/bench.h"
+#include "cli/bench/plan.h"
 
 enum pf_sweep_axis { PF_SWEEP_PAGES, PF_SWEEP_BIND, PF_SWEEP_THREADS, PF_SWEEP_AXES };
 

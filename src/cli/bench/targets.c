@@ -1,7 +1,6 @@
 #include "cli/bench/targets.h"
 
 #include "base/text.h"
-#include "cli/bench/summary.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,7 +28,7 @@ static const struct {
     [MEAN] = {"mean", "geometric mean, against the best single peer", 1.25, true},
     [HEAP_MEAN] = {"heap_mean", "the same, without the static forms", 1.25, true},
     [EACH] = {"each", "each workload, against its best peer", 0.97, true},
-    [SMALL] = {"small_objects", "small objects, against the better mimalloc", 1.0, true},
+    [SMALL] = {"small_objects", "small objects, against mimalloc and tcmalloc", 1.0, true},
     [PLAIN] = {"plain", "each workload, against plain glibc", 0.98, true},
     [PEAK] = {"peak_memory", "peak memory above 100 MB, against plain glibc", 1.1, false},
     [PRELOAD] = {"preload_ms", "ms that a bare preload adds to `true`", 0.5, false},
@@ -42,56 +41,58 @@ static const struct {
 
 static const double PEAK_FLOOR = 100e6;
 
-/* Keeps the cases in order. One that could not be measured is dropped, and then it returns NULL. */
-PF_PRINTF(3, 4)
-static struct pf_target_case *add_case(struct pf_bench_target *target, double value, const char *where, ...)
+const char *pf_target_status_name(enum pf_target_status status)
 {
+    return status == PF_TARGET_MET ? "met" : status == PF_TARGET_MISSED ? "missed" : "undecided";
+}
+
+/* The whole interval must lie on one side of the bound. */
+static enum pf_target_status status_of(const struct pf_bench_target *target, struct pf_interval interval)
+{
+    if (target->at_least ? interval.low >= target->bound : interval.high <= target->bound)
+        return PF_TARGET_MET;
+    if (target->at_least ? interval.high < target->bound : interval.low > target->bound)
+        return PF_TARGET_MISSED;
+    return PF_TARGET_UNDECIDED;
+}
+
+/* Keeps the cases in order. One that could not be measured is dropped. */
+static void add_case(struct pf_bench_target *target, struct pf_target_case added)
+{
+    double value = added.interval.value;
     if (!isfinite(value))
-        return NULL;
+        return;
     struct pf_target_case *slot = &target->cases[target->count++];
-    for (; slot > target->cases && (target->at_least ? value < slot[-1].value : value > slot[-1].value);
+    for (; slot > target->cases &&
+           (target->at_least ? value < slot[-1].interval.value : value > slot[-1].interval.value);
          slot--)
         slot[0] = slot[-1];
-    *slot = (struct pf_target_case){.value = value};
-    struct pf_text text = PF_TEXT(slot->where);
+    *slot = added;
+    if (added.status > target->status)
+        target->status = added.status;
+}
+
+PF_PRINTF(3, 4)
+static void add_ratio(struct pf_bench_target *target, struct pf_gain gain, const char *where, ...)
+{
+    enum pf_verdict verdict = pf_verdict_of(gain, PF_LEVEL_MARGIN, PF_INTERVAL_RISK);
+    struct pf_target_case added = {.interval = pf_gain_ratio(gain),
+                                   .within_noise =
+                                       target->at_least && (verdict == PF_LEVEL || verdict == PF_UNDECIDED)};
+    /* A bound of 1 asks to be level. */
+    added.status =
+        target->bound == 1 && verdict == PF_LEVEL ? PF_TARGET_MET : status_of(target, added.interval);
+    struct pf_text text = PF_TEXT(added.where);
     va_list arguments;
     va_start(arguments, where);
     pf_text_addv(&text, where, arguments);
     va_end(arguments);
-    return slot;
+    add_case(target, added);
 }
 
-static void mark_noise(const struct pf_bench_results *results, size_t benchmark, size_t column,
-                       struct pf_target_case *added)
+static void add_time(struct pf_bench_target *target, struct pf_interval ms)
 {
-    if (!added)
-        return;
-    const struct pf_bench_trial *sample = pf_bench_sample(results, benchmark, column);
-    added->within_noise = true;
-    for (size_t i = 0; i < sample->figure_count; i++)
-        if (pf_bench_more_is_better(&sample->figures[i]))
-            added->within_noise &=
-                pf_stats_within_noise(pf_bench_cell(results, benchmark, PF_BENCH_PAGEFIT, i).stats,
-                                      pf_bench_cell(results, benchmark, column, i).stats);
-}
-
-/* The geometric mean of the speed-ups in a benchmark's rates. NAN if it has none, or the column failed. */
-static double speed(const struct pf_bench_results *results, size_t benchmark, size_t column)
-{
-    const struct pf_bench_trial *sample = pf_bench_sample(results, benchmark, column);
-    double logs = 0, count = 0;
-    for (size_t i = 0; i < sample->figure_count; i++) {
-        if (pf_bench_more_is_better(&sample->figures[i])) {
-            logs += log(pf_bench_cell(results, benchmark, column, i).speedup);
-            count++;
-        }
-    }
-    return count ? exp(logs / count) : NAN;
-}
-
-static double lead_over(const struct pf_bench_results *results, size_t benchmark, size_t column)
-{
-    return speed(results, benchmark, PF_BENCH_PAGEFIT) / speed(results, benchmark, column);
+    add_case(target, (struct pf_target_case){.interval = ms, .status = status_of(target, ms)});
 }
 
 /* A case for each peer, so that the worst is that of the best peer. */
@@ -100,80 +101,70 @@ static void add_means(const struct pf_bench_results *results, unsigned without,
 {
     const struct pf_bench_plan *plan = results->plan;
     for (size_t column = 0; column < plan->column_count; column++) {
-        if (plan->columns[column].kind != PF_COLUMN_PEER)
-            continue;
-        double logs = 0, count = 0;
-        for (size_t benchmark = 0; benchmark < plan->benchmark_count; benchmark++) {
-            double lead = lead_over(results, benchmark, column);
-            if (!isnan(lead) && !(plan->benchmarks[benchmark]->traits & without)) {
-                logs += log(lead);
-                count++;
-            }
-        }
-        add_case(target, count ? exp(logs / count) : NAN, "%s", plan->columns[column].name);
+        struct pf_gain leads[PF_BENCHMARK_COUNT];
+        size_t count = 0;
+        for (size_t i = 0; i < plan->benchmark_count; i++)
+            if (!(plan->benchmarks[i]->traits & without))
+                leads[count++] = pf_bench_lead(&results->of[i], column);
+        if (plan->columns[column].kind == PF_COLUMN_PEER)
+            add_ratio(target, pf_gain_average(leads, count), "%s", plan->columns[column].name);
     }
 }
 
-/* Against the best of the peers whose names start with `prefix`. */
-static void add_lead(const struct pf_bench_results *results, size_t benchmark, const char *prefix,
+/* Against the best peer, or the best of those that are built for small objects. */
+static void add_lead(const struct pf_bench_result *result, bool for_small_objects,
                      struct pf_bench_target *target)
 {
-    const struct pf_bench_plan *plan = results->plan;
-    double least = INFINITY;
-    size_t best = 0;
+    const struct pf_bench_plan *plan = result->all->plan;
+    struct pf_gain least = {.mean = INFINITY};
+    const char *best = "";
     for (size_t column = 0; column < plan->column_count; column++) {
-        const struct pf_bench_column *peer = &plan->columns[column];
-        double lead = lead_over(results, benchmark, column);
-        if (peer->kind == PF_COLUMN_PEER && strncmp(peer->name, prefix, strlen(prefix)) == 0 &&
-            lead < least) {
+        const char *name = plan->columns[column].name;
+        struct pf_gain lead = pf_bench_lead(result, column);
+        if (plan->columns[column].kind == PF_COLUMN_PEER && lead.mean < least.mean &&
+            (!for_small_objects || strstr(name, "mimalloc") || strstr(name, "tcmalloc"))) {
             least = lead;
-            best = column;
+            best = name;
         }
     }
-    mark_noise(results, benchmark, best,
-               add_case(target, least, "%s against %s", plan->benchmarks[benchmark]->name,
-                        plan->columns[best].name));
+    add_ratio(target, least, "%s against %s", result->benchmark->name, best);
 }
 
-static void add_workload(const struct pf_bench_results *results, size_t benchmark,
-                         struct pf_bench_target out[PF_BENCH_TARGETS])
+static void add_workload(const struct pf_bench_result *result, struct pf_bench_target out[PF_BENCH_TARGETS])
 {
-    const struct pf_benchmark *entry = results->plan->benchmarks[benchmark];
-    add_lead(results, benchmark, "", &out[EACH]);
-    if (entry->traits & PF_TRAIT_SMALL_OBJECTS)
-        add_lead(results, benchmark, "mimalloc", &out[SMALL]);
-    mark_noise(results, benchmark, PF_BENCH_PLAIN,
-               add_case(&out[PLAIN], speed(results, benchmark, PF_BENCH_PAGEFIT), "%s", entry->name));
-    double plain = pf_bench_memory(results, benchmark, PF_BENCH_PLAIN).peak_bytes;
-    double ours = pf_bench_memory(results, benchmark, PF_BENCH_PAGEFIT).peak_bytes;
-    if (plain > PEAK_FLOOR || ours > PEAK_FLOOR)
-        add_case(&out[PEAK], ours / plain, "%s", entry->name);
+    add_lead(result, false, &out[EACH]);
+    if (result->benchmark->traits & PF_TRAIT_SMALL_OBJECTS)
+        add_lead(result, true, &out[SMALL]);
+    add_ratio(&out[PLAIN], pf_bench_lead(result, PF_BENCH_PLAIN), "%s", result->benchmark->name);
+    struct pf_series plain = pf_bench_series(result, PF_BENCH_PLAIN, PF_BENCH_PEAK_BYTES),
+                     ours = pf_bench_series(result, PF_BENCH_PAGEFIT, PF_BENCH_PEAK_BYTES);
+    if (pf_series_stats(plain).median > PEAK_FLOOR || pf_series_stats(ours).median > PEAK_FLOOR)
+        add_ratio(&out[PEAK], pf_series_ratio(ours, plain), "%s", result->benchmark->name);
 }
 
-/* The index in the plan, or -1. */
-static int find_benchmark(const struct pf_bench_plan *plan, const char *name)
+static const struct pf_bench_result *find_result(const struct pf_bench_results *results, const char *stem,
+                                                 const char *size)
 {
-    for (size_t i = 0; i < plan->benchmark_count; i++)
-        if (strcmp(plan->benchmarks[i]->name, name) == 0)
-            return (int)i;
-    return -1;
+    char name[64];
+    pf_format(name, sizeof name, "scale-%s-%s", stem, size);
+    for (size_t i = 0; i < results->plan->benchmark_count; i++)
+        if (strcmp(results->of[i].benchmark->name, name) == 0)
+            return &results->of[i];
+    return NULL;
 }
 
-static void add_growth(const struct pf_bench_results *results, const char *small_name, const char *large_name,
-                       struct pf_bench_target *time, struct pf_bench_target *memory)
+static void add_growth(const struct pf_bench_results *results, const char *stem, size_t value,
+                       struct pf_bench_target *target)
 {
-    int small = find_benchmark(results->plan, small_name), large = find_benchmark(results->plan, large_name);
-    if (small < 0 || large < 0)
+    const struct pf_bench_result *small = find_result(results, stem, "1x"),
+                                 *large = find_result(results, stem, "10x");
+    if (!small || !large)
         return;
-    double times[2], peaks[2];
-    for (size_t column = PF_BENCH_PLAIN; column <= PF_BENCH_PAGEFIT; column++) {
-        times[column] = pf_bench_cell(results, large, column, 0).stats.median /
-                        pf_bench_cell(results, small, column, 0).stats.median;
-        peaks[column] = pf_bench_memory(results, large, column).peak_bytes /
-                        pf_bench_memory(results, small, column).peak_bytes;
-    }
-    add_case(time, times[PF_BENCH_PAGEFIT], "plain glibc has %.2f", times[PF_BENCH_PLAIN]);
-    add_case(memory, peaks[PF_BENCH_PAGEFIT], "plain glibc has %.2f", peaks[PF_BENCH_PLAIN]);
+    struct pf_gain growth[2];
+    for (size_t column = PF_BENCH_PLAIN; column <= PF_BENCH_PAGEFIT; column++)
+        growth[column] =
+            pf_series_ratio(pf_bench_series(large, column, value), pf_bench_series(small, column, value));
+    add_ratio(target, growth[PF_BENCH_PAGEFIT], "plain glibc has %.2f", exp(growth[PF_BENCH_PLAIN].mean));
 }
 
 void pf_bench_targets(const struct pf_bench_results *results, struct pf_bench_target out[PF_BENCH_TARGETS])
@@ -186,9 +177,11 @@ void pf_bench_targets(const struct pf_bench_results *results, struct pf_bench_ta
     add_means(results, 0, &out[MEAN]);
     add_means(results, PF_TRAIT_STATIC, &out[HEAP_MEAN]);
     for (size_t benchmark = 0; benchmark < results->plan->benchmark_count; benchmark++)
-        add_workload(results, benchmark, out);
-    add_case(&out[PRELOAD], results->preload_ms, "%s", "");
-    add_case(&out[LAUNCHER], results->launcher_ms, "%s", "");
-    add_growth(results, "scale-blocks-1x", "scale-blocks-10x", &out[BLOCKS_TIME], &out[BLOCKS_MEMORY]);
-    add_growth(results, "scale-threads-1x", "scale-threads-10x", &out[THREADS_TIME], &out[THREADS_MEMORY]);
+        add_workload(&results->of[benchmark], out);
+    add_time(&out[PRELOAD], results->preload_ms);
+    add_time(&out[LAUNCHER], results->launcher_ms);
+    add_growth(results, "blocks", 0, &out[BLOCKS_TIME]);
+    add_growth(results, "blocks", PF_BENCH_PEAK_BYTES, &out[BLOCKS_MEMORY]);
+    add_growth(results, "threads", 0, &out[THREADS_TIME]);
+    add_growth(results, "threads", PF_BENCH_PEAK_BYTES, &out[THREADS_MEMORY]);
 }

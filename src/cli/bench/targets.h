@@ -1,7 +1,7 @@
 /* The project's targets for speed and memory, held against a run of `pagefit bench --peers`. */
 #pragma once
 
-#include "cli/bench/bench.h"
+#include "cli/bench/results.h"
 
 enum { PF_BENCH_TARGETS = 12 };
 
@@ -11,15 +11,15 @@ struct pf_bench_target {
     bool at_least;
     size_t count; /* 0 if it was not measured */
     struct pf_target_case {
-        double value;
-        bool within_noise; /* of one workload: the rounds do not tell the two columns apart */
+        struct pf_interval interval;
+        enum pf_target_status { PF_TARGET_MET, PF_TARGET_UNDECIDED, PF_TARGET_MISSED } status;
+        bool within_noise; /* of a speed: it is level or undecided */
         char where[96];
-    } cases[PF_BENCHMARK_COUNT]; /* the worst first. The target is met if that one meets it */
+    } cases[PF_BENCHMARK_COUNT];  /* the worst value first */
+    enum pf_target_status status; /* the worst of any case */
 };
 
-static inline bool pf_target_allows(const struct pf_bench_target *target, double value)
-{
-    return target->at_least ? value >= target->bound : value <= target->bound;
-}
+/* "met", "undecided" or "missed". */
+const char *pf_target_status_name(enum pf_target_status status);
 
 void pf_bench_targets(const struct pf_bench_results *results, struct pf_bench_target out[PF_BENCH_TARGETS]);

@@ -1,14 +1,13 @@
-/* One run of one benchmark. */
-#include "cli/bench/bench.h"
+#include "cli/bench/trial.h"
 
-#include "base/text.h"
-#include "cli/bench/launch.h"
-#include "cli/bench/read.h"
-#include "cli/scratch.h"
+#include "base/parse.h"
+#include "cli/allocate.h"
+#include "cli/measure/scratch.h"
+#include "report/words.h"
 
+#include <argz.h>
 #include <math.h>
-#include <signal.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,120 +15,195 @@
 /* The status for a failed benchmark, and a benchmark's own for a bad argument. */
 enum { BENCHMARK_FAILED = 1, BAD_ARGUMENT = 2 };
 
-/* The words that put a benchmark's command line under `pagefit run`. */
-enum { LAUNCHER_WORDS = 5 };
+static void read_stream(FILE *stream, char *buffer, size_t capacity)
+{
+    ssize_t length = stream ? pread(fileno(stream), buffer, capacity - 1, 0) : 0;
+    buffer[length > 0 ? length : 0] = '\0';
+}
 
-/* A private folder for one report. While it exists, the signals that end the command wait, so that it never
- * stays behind. An interrupt from the terminal still ends the benchmark at once. */
-struct report_folder {
-    char path[PATH_MAX], pattern[PATH_MAX];
-    sigset_t old_mask;
+struct pf_process pf_bench_launch(struct pf_runner *runner, const struct pf_bench_column *column,
+                                  char *const *argv, struct pf_bench_output *output)
+{
+    char **variables =
+        pf_allocate(argz_count(column->variables, column->variables_length) + 1, sizeof *variables);
+    argz_extract(column->variables, column->variables_length, variables);
+    struct pf_process process = pf_runner_run(runner, (struct pf_job){.argv = argv, .variables = variables});
+    free(variables);
+    read_stream(runner->out, output->out, sizeof output->out);
+    read_stream(runner->err, output->err, sizeof output->err);
+    return process;
+}
+
+struct trial {
+    struct pf_bench_result *result;
+    const struct pf_bench_column *column;
+    double *values;
+    struct pf_process process;
+    struct pf_bench_output output;
 };
 
-static void open_folder(struct report_folder *folder)
+static bool read_figure(struct trial *trial, const char *line, size_t index)
 {
-    sigset_t held;
-    sigemptyset(&held);
-    sigaddset(&held, SIGINT);
-    sigaddset(&held, SIGTERM);
-    sigaddset(&held, SIGHUP);
-    sigaddset(&held, SIGQUIT);
-    sigprocmask(SIG_BLOCK, &held, &folder->old_mask);
-    pf_scratch_make("bench", folder->path);
-    /* Without %p, the name would gain a rank inside an MPI or Slurm job. */
-    pf_format(folder->pattern, sizeof folder->pattern, "%s/%%p", folder->path);
+    struct pf_bench_figure figure;
+    double value;
+    if (index == PF_BENCH_MAX_FIGURES ||
+        sscanf(line, "figure %23s %lf %15s", figure.name, &value, figure.unit) != 3 || !isfinite(value) ||
+        value < 0)
+        return false;
+    const char *per = strrchr(figure.unit, '/');
+    figure.is_rate = per && strcmp(per, "/s") == 0;
+    trial->values[index] = value;
+    if (index == trial->result->figure_count)
+        trial->result->figures[trial->result->figure_count++] = figure;
+    return true;
 }
 
-static void close_folder(const struct report_folder *folder, const char *report)
+/* Returns false unless there are figures, all of them sound, and the check passed. */
+static bool read_output(struct trial *trial)
 {
-    unlink(report);
-    rmdir(folder->path);
-    sigprocmask(SIG_SETMASK, &folder->old_mask, NULL);
-}
-
-/* `report` is the value of --report, for the pagefit column. */
-static void launch(const struct pf_bench_plan *plan, const struct pf_bench_column *column,
-                   const char *program, const char *report, struct pf_launch *out)
-{
-    char size[24];
-    pf_format(size, sizeof size, "%zu", plan->size);
-    const char *command[LAUNCHER_WORDS + 5] = {"/proc/self/exe", "run", "--report", report, "--", program};
-    size_t length = LAUNCHER_WORDS + 1;
-    if (plan->quick)
-        command[length++] = "--quick";
-    if (plan->size) {
-        command[length++] = "--size";
-        command[length] = size;
+    double *values = trial->values, logs = 0, rates = 0, resident, large;
+    size_t count = 0;
+    bool passed = false;
+    for (struct pf_slice rest = pf_slice_of(trial->output.out), slice; pf_slice_split(&rest, "\n", &slice);) {
+        char line[256];
+        pf_format(line, sizeof line, "%.*s", PF_SLICE_ARGS(slice));
+        if (strncmp(line, "figure ", 7) == 0 && !read_figure(trial, line, count++))
+            return false;
+        if (!trial->result->problem[0])
+            sscanf(line, "problem %95[^\n]", trial->result->problem);
+        sscanf(line, "threads %lf", &values[PF_BENCH_THREADS]);
+        if (sscanf(line, "memory %lf %lf %lf", &resident, &large, &values[PF_BENCH_PEAK_BYTES]) == 3)
+            values[PF_BENCH_KERNEL_SHARE] = large / resident;
+        passed |= strcmp(line, "check passed") == 0;
     }
-    struct pf_column_undo undo = pf_column_enter(column);
-    pf_launch(column->kind == PF_COLUMN_PAGEFIT ? command : command + LAUNCHER_WORDS,
-              column->preload[0] ? column->preload : NULL, out);
-    pf_column_leave(column, undo);
+    for (size_t i = 0; i < count; i++) {
+        logs += trial->result->figures[i].is_rate ? log(values[i]) : 0;
+        rates += trial->result->figures[i].is_rate;
+    }
+    values[PF_BENCH_SPEED] = rates ? exp(logs / rates) : NAN;
+    return passed && count;
 }
 
-static void describe_failure(const struct pf_launch *run, struct pf_text *out)
+static void read_report(const struct pf_report *report, void *context)
 {
-    if (WIFSIGNALED(run->status))
-        pf_text_add(out, "was killed (%s)", strsignal(WTERMSIG(run->status)));
-    else if (WEXITSTATUS(run->status) && !strstr(run->out, "check FAILED"))
-        pf_text_add(out, "ended with status %d", WEXITSTATUS(run->status));
+    struct trial *trial = context;
+    double large = 0, resident = 0;
+    bool inferred = false, fell_back = false;
+    for (const struct pf_report_region *region = report->regions;
+         region < report->regions + report->region_count; region++) {
+        large += (double)pf_report_large_bytes(region);
+        resident += (double)pf_report_resident_bytes(region);
+        inferred |= pf_report_is_inferred(region);
+    }
+    for (const struct pf_note *note = report->notes; note < report->notes + report->note_count; note++) {
+        fell_back |= note->level == PF_NOTE_FALLBACK;
+        if (note->level != PF_NOTE_INFO)
+            pf_bench_note(trial->result->all, note->topic, "%s", note->message);
+    }
+    trial->values[PF_BENCH_REPORT_SHARE] = resident > 0 ? large / resident : NAN;
+    trial->values[PF_BENCH_INFERRED] = inferred;
+    trial->values[PF_BENCH_FELL_BACK] = fell_back;
+}
+
+static void launch(struct trial *trial, char *program)
+{
+    enum { LAUNCHER_WORDS = 5 };
+    struct pf_bench_results *all = trial->result->all;
+    struct pf_report_folder reports;
+    pf_report_folder_make(&reports, false);
+    char size[24],
+        *argv[LAUNCHER_WORDS + 5] = {all->runner.self, "run", "--report", reports.file, "--", program};
+    char **next = argv + LAUNCHER_WORDS + 1;
+    pf_format(size, sizeof size, "%zu", all->plan->size);
+    if (all->plan->quick)
+        *next++ = "--quick";
+    if (all->plan->size) {
+        *next++ = "--size";
+        *next = size;
+    }
+    trial->process = pf_bench_launch(&all->runner, trial->column,
+                                     argv + (trial->column->kind == PF_COLUMN_PAGEFIT ? 0 : LAUNCHER_WORDS),
+                                     &trial->output);
+    pf_report_folder_drain(&reports, read_report, trial);
+}
+
+static enum pf_run_result stop(struct pf_bench_results *results, int status)
+{
+    results->status = status;
+    return PF_RUN_STOP;
+}
+
+/* A peer's failure costs only its own figures. */
+static enum pf_run_result fail(const struct trial *trial)
+{
+    struct pf_bench_results *all = trial->result->all;
+    pf_runner_show_output(&all->runner);
+    char what[300];
+    struct pf_text text = PF_TEXT(what);
+    pf_text_add(&text, "%s (%s) ", trial->result->benchmark->name, trial->column->name);
+    int status = trial->process.status, code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    if (WIFSIGNALED(status) || (code && !strstr(trial->output.out, "check FAILED")))
+        pf_process_describe_exit(&trial->process, &text);
     else
-        pf_text_add(out, "did not pass its own check");
-}
-
-/* A peer's failure costs only its own figures. Returns the command's status. */
-static int handle_failure(struct pf_bench_results *results, const char *name,
-                          const struct pf_bench_column *column, const struct pf_launch *run,
-                          struct pf_bench_trial *trial)
-{
-    fputs(run->out, stderr);
-    fputs(run->err, stderr);
-    char how[64];
-    struct pf_text text = PF_TEXT(how);
-    describe_failure(run, &text);
-    if (column->kind == PF_COLUMN_PEER) {
-        char topic[96];
-        pf_format(topic, sizeof topic, "%s %s", column->name, name);
-        pf_bench_note(results, topic, "%s (%s) %s, so that peer has no figure for it", name, column->name,
-                      how);
-        trial->kernel_share = trial->peak_bytes = NAN;
-        for (size_t i = 0; i < PF_BENCH_MAX_FIGURES; i++)
-            trial->figures[i].value = NAN;
-        return 0;
+        pf_text_add(&text, "did not pass its own check");
+    if (trial->column->kind == PF_COLUMN_PEER) {
+        pf_bench_note(all, what, "%s, so that peer has no figure for it", what);
+        return PF_RUN_FAILED;
     }
-    pf_error("%s (%s) %s, so there are no figures", name, column->name, how);
-    int code = WIFEXITED(run->status) ? WEXITSTATUS(run->status) : 0;
-    return code == PF_EXIT_FAILURE || code == BAD_ARGUMENT ? PF_EXIT_FAILURE : BENCHMARK_FAILED;
+    pf_error("%s, so there are no figures", what);
+    return stop(all, code == PF_EXIT_FAILURE || code == BAD_ARGUMENT ? PF_EXIT_FAILURE : BENCHMARK_FAILED);
 }
 
-int pf_bench_run(struct pf_bench_results *results, size_t benchmark, size_t column, size_t round)
+static enum pf_run_result measure(void *context, size_t column, struct pf_run *out)
 {
-    const struct pf_bench_plan *plan = results->plan;
-    const struct pf_bench_column *way = &plan->columns[column];
-    const char *name = plan->benchmarks[benchmark]->name;
-    struct pf_bench_trial *trial = pf_bench_trial_at(results, benchmark, column, round);
-    char program[PATH_MAX], report[PATH_MAX];
-    pf_benchmark_file(name, program);
-
-    struct report_folder folder;
-    struct pf_launch run;
-    open_folder(&folder);
-    launch(plan, way, program, folder.pattern, &run);
-    pf_format(report, sizeof report, "%s/%d", folder.path, (int)run.pid);
-    bool passed = pf_bench_read_output(run.out, trial) && run.status == 0;
-    bool unreported =
-        passed && way->kind == PF_COLUMN_PAGEFIT && !pf_bench_read_report(report, trial, results);
-    close_folder(&folder, report);
-
-    if (!passed)
-        return handle_failure(results, name, way, &run, trial);
-    pf_debug("%s (%s):", name, way->name);
-    if (plan->verbosity == PF_VERBOSE)
-        fprintf(stderr, "%s%s", run.out, run.err);
-    if (unreported) {
+    struct pf_bench_result *result = context;
+    struct pf_bench_results *all = result->all;
+    struct trial trial = {.result = result, .column = &all->plan->columns[column], .values = out->values};
+    char program[PATH_MAX];
+    pf_benchmark_file(result->benchmark->name, program);
+    double start = pf_seconds_now();
+    launch(&trial, program);
+    out->seconds = pf_seconds_now() - start;
+    if (pf_process_was_aborted(&trial.process))
+        return stop(all, PF_EXIT_FAILURE);
+    if (trial.process.status != 0 || !read_output(&trial))
+        return fail(&trial);
+    pf_debug("%s (%s):", result->benchmark->name, trial.column->name);
+    if (all->plan->verbosity == PF_VERBOSE)
+        pf_runner_show_output(&all->runner);
+    if (trial.column->kind == PF_COLUMN_PAGEFIT && isnan(out->values[PF_BENCH_FELL_BACK])) {
         pf_error("%s left no report, so pagefit may not have acted on it. For the cause: pagefit run %s",
-                 name, program);
-        return PF_EXIT_FAILURE;
+                 result->benchmark->name, program);
+        return stop(all, PF_EXIT_FAILURE);
     }
-    return 0;
+    return PF_RUN_MEASURED;
+}
+
+static bool is_open(struct pf_gain gain, double risk)
+{
+    return !isnan(gain.mean) && pf_verdict_of(gain, PF_LEVEL_MARGIN, risk) == PF_UNDECIDED;
+}
+
+/* A peer is compared with pagefit, and any other column with its baseline. */
+static bool is_decided(const void *context, double risk)
+{
+    const struct pf_bench_result *result = context;
+    const struct pf_bench_plan *plan = result->all->plan;
+    bool open = false;
+    for (size_t column = 0; column < plan->column_count; column++)
+        for (size_t i = 0; i < result->figure_count; i++)
+            open |= is_open(plan->columns[column].kind == PF_COLUMN_PEER ? pf_bench_lead(result, column)
+                                                                         : pf_bench_gain(result, column, i),
+                            risk);
+    return !open;
+}
+
+void pf_bench_compare(struct pf_bench_result *result)
+{
+    const struct pf_bench_plan *plan = result->all->plan;
+    /* A guess, until the first run has shown what it takes. */
+    result->all->runner.peak_bytes = plan->quick ? 0 : 256 * PF_MIB;
+    result->experiment =
+        (struct pf_experiment){.measure = measure, .context = result, .seed = {(unsigned short)getpid()}};
+    pf_experiment_conduct(&result->experiment, pf_lineup_of(plan->column_count), plan->effort, is_decided);
 }

@@ -114,6 +114,17 @@ void pf_experiment_repeat(struct pf_experiment *experiment, struct pf_lineup *li
     }
 }
 
+void pf_experiment_conduct(struct pf_experiment *experiment, struct pf_lineup lineup, struct pf_effort effort,
+                           bool (*is_decided)(const void *context, double risk))
+{
+    enum { MOST_ROUNDS = 200 };
+    experiment->budget = INFINITY;
+    pf_experiment_repeat(experiment, &lineup,
+                         &(struct pf_stopping_rule){effort.rounds ? effort.rounds : effort.fewest,
+                                                    effort.rounds ? effort.rounds : MOST_ROUNDS,
+                                                    effort.budget, is_decided, experiment->context});
+}
+
 static const struct pf_run *run_of(struct pf_series series, size_t round)
 {
     const struct pf_variant *variant = &series.experiment->variants[series.variant];

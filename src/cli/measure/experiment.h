@@ -4,7 +4,7 @@
 
 #include "cli/measure/stats.h"
 
-enum { PF_MAX_VARIANTS = 256, PF_RUN_VALUES = 10 };
+enum { PF_MAX_VARIANTS = 256, PF_RUN_VALUES = 11 };
 
 /* The usual margin within which two variants are level. */
 #define PF_LEVEL_MARGIN 0.02
@@ -80,6 +80,17 @@ struct pf_stopping_rule {
  * whenever their number has doubled, and all looks together get PF_EARLY_STOP_RISK. */
 void pf_experiment_repeat(struct pf_experiment *experiment, struct pf_lineup *lineup,
                           const struct pf_stopping_rule *rule);
+
+/* What --rounds and --budget ask for. */
+struct pf_effort {
+    size_t rounds; /* exactly so many, unless it is 0 */
+    double budget; /* the seconds within which more than `fewest` rounds may be made */
+    size_t fewest;
+};
+
+/* The same, from an experiment that has only its hook and context. `is_decided` gets that context. */
+void pf_experiment_conduct(struct pf_experiment *experiment, struct pf_lineup lineup, struct pf_effort effort,
+                           bool (*is_decided)(const void *context, double risk));
 
 /* One of the values of a variant's runs, from a round on. */
 struct pf_series {

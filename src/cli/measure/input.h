@@ -10,7 +10,7 @@
 /* All zeroes stands for /dev/null. */
 struct pf_input {
     enum { PF_INPUT_NONE, PF_INPUT_FILE, PF_INPUT_STREAM } kind;
-    off_t start; /* of a file */
+    off_t start;  /* of a file */
     FILE *record; /* what a stream has given so far */
     off_t recorded, replayed;
     bool ended;

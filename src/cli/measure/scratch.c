@@ -1,5 +1,6 @@
 #include "cli/measure/scratch.h"
 
+#include "base/text.h"
 #include "cli/report/files.h"
 #include "os/file.h"
 
@@ -39,7 +40,8 @@ static bool make_under(const char *parent, struct pf_report_folder *out)
 void pf_report_folder_make(struct pf_report_folder *out, bool shared)
 {
     /* Other machines cannot reach this one's TMPDIR, but they share the current folder. */
-    if (!(shared && make_under(".", out)) && !make_under(pf_scratch_parent(), out) && !make_under("/tmp", out))
+    if (!(shared && make_under(".", out)) && !make_under(pf_scratch_parent(), out) &&
+        !make_under("/tmp", out))
         pf_die("cannot make a folder for reports in %s: %s. Set TMPDIR to another", pf_scratch_parent(),
                strerror(errno));
     pf_format(out->file, sizeof out->file, "%s/run.json", out->path);

@@ -116,6 +116,25 @@ const char *pf_verdict_name(enum pf_verdict verdict)
     return names[verdict];
 }
 
+struct pf_word pf_speedup_word(double speedup, enum pf_verdict verdict)
+{
+    struct pf_word word = {"-"};
+    const char *mark = verdict == PF_LEVEL ? "=" : verdict == PF_UNDECIDED ? "~" : "";
+    if (speedup >= 10000)
+        return (struct pf_word){">9999x"};
+    if (!isnan(speedup))
+        pf_format(word.text, sizeof word.text, "%s%.*fx", mark, speedup < 100 ? 2 : 0, speedup);
+    return word;
+}
+
+struct pf_word pf_interval_word(struct pf_interval interval)
+{
+    struct pf_word word = {"-"};
+    if (interval.high < 10000)
+        pf_format(word.text, sizeof word.text, "%.2f to %.2f", interval.low, interval.high);
+    return word;
+}
+
 struct pf_word pf_value_word(double value)
 {
     struct pf_word word;

@@ -60,5 +60,11 @@ enum pf_verdict pf_verdict_of(struct pf_gain gain, double margin, double risk);
 /* "undecided", "level", "faster" or "slower". */
 const char *pf_verdict_name(enum pf_verdict verdict);
 
+/* "1.25x", "=1.00x" if it is level, "~1.02x" if it is undecided, or "-". */
+struct pf_word pf_speedup_word(double speedup, enum pf_verdict verdict);
+
+/* "1.20 to 1.31", or "-". */
+struct pf_word pf_interval_word(struct pf_interval interval);
+
 /* Four significant digits, with no exponent. */
 struct pf_word pf_value_word(double value);

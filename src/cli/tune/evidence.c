@@ -84,7 +84,8 @@ static void add_report(const struct pf_report *report, void *context)
                   counters->unavailable[0] ? counters->unavailable : "they were not counted");
 }
 
-void pf_evidence_collect(struct pf_evidence *evidence, const struct pf_report_folder *folder, const char *bind)
+void pf_evidence_collect(struct pf_evidence *evidence, const struct pf_report_folder *folder,
+                         const char *bind)
 {
     evidence->bind = bind;
     if (!pf_report_folder_drain(folder, add_report, evidence))

@@ -18,4 +18,5 @@ struct pf_evidence {
 };
 
 /* Adds each report in `folder`, and removes it. `bind` is the policy that the setting asked for, or "". */
-void pf_evidence_collect(struct pf_evidence *evidence, const struct pf_report_folder *folder, const char *bind);
+void pf_evidence_collect(struct pf_evidence *evidence, const struct pf_report_folder *folder,
+                         const char *bind);

@@ -36,7 +36,8 @@ static struct pf_interval speedup_of(const struct pf_tuning *tuning, size_t sett
     return setting == PF_SEARCH_PLAIN ? (struct pf_interval){speedup.value, NAN, NAN} : speedup;
 }
 
-static json_t *median_json(const struct pf_tuning *tuning, size_t setting, size_t value, json_t *(*as)(double))
+static json_t *median_json(const struct pf_tuning *tuning, size_t setting, size_t value,
+                           json_t *(*as)(double))
 {
     return as(pf_series_stats(pf_search_series(&tuning->search, setting, value)).median);
 }
@@ -81,9 +82,11 @@ static json_t *setting_json(const struct pf_tuning *tuning, size_t setting)
     const struct pf_tune_record *record = &tuning->records[setting];
     size_t rank = rank_of(tuning, setting);
     bool untried = !rank && record->status == PF_TUNE_RANKED;
-    const char *no_time = search->experiment.stopped ? "the tuning ended first" : "the budget had no room for it";
+    const char *no_time =
+        search->experiment.stopped ? "the tuning ended first" : "the budget had no room for it";
     struct pf_interval speedup = speedup_of(tuning, setting);
-    enum pf_verdict verdict = pf_verdict_of(pf_search_gain(search, setting, PF_SEARCH_PLAIN), PF_SEARCH_MARGIN, PF_INTERVAL_RISK);
+    enum pf_verdict verdict =
+        pf_verdict_of(pf_search_gain(search, setting, PF_SEARCH_PLAIN), PF_SEARCH_MARGIN, PF_INTERVAL_RISK);
     const struct pf_json_member members[] = {
         {"name", pf_json_text(pf_tune_name(tuning, setting).text)},
         {"options", options_json(tuning, setting)},
@@ -156,7 +159,8 @@ static json_t *conclusion_json(const struct pf_tuning *tuning)
         add_default_loss(tuning, out);
         pf_text_add(out, search->outcome == PF_OUTCOME_PLAIN
                              ? " The plain program is better still, so it needs no pagefit."
-                             : is_safe ? " It is level with the plain program." : "");
+                         : is_safe ? " It is level with the plain program."
+                                   : "");
     } else if (search->outcome == PF_OUTCOME_PLAIN) {
         pf_text_add(out,
                     "No setting wins: the differences between the best are noise, and the plain program is "

@@ -6,46 +6,11 @@
 #include "cli/flags.h"
 #include "cli/shim.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { DEFAULT_ROUNDS = 7, DEFAULT_BUDGET = 600 };
-
-static double unit_of(struct pf_slice word)
-{
-    static const struct {
-        const char *names;
-        double seconds;
-    } units[] = {{"ms", 0.001},
-                 {",s,sec,secs,second,seconds", 1},
-                 {"m,min,mins,minute,minutes", 60},
-                 {"h,hr,hour,hours", 3600}};
-    for (size_t i = 0; i < PF_COUNT(units); i++)
-        for (struct pf_slice rest = pf_slice_of(units[i].names), name; pf_slice_split(&rest, ",", &name);)
-            if (name.length == word.length && strncasecmp(name.data, word.data, word.length) == 0)
-                return units[i].seconds;
-    return NAN;
-}
-
-/* A number with a unit, or hours:minutes:seconds as a batch script has it. */
-static void read_time(void *to, struct pf_given given)
-{
-    const char *value = given.value;
-    const double year = 365 * 24 * 3600.0;
-    char *unit;
-    double seconds = strtod(value, &unit);
-    unsigned minutes, rest;
-    int end = 0;
-    if (sscanf(unit, ":%2u:%2u%n", &minutes, &rest, &end) == 2 && !unit[end])
-        seconds = 3600 * seconds + 60 * minutes + rest;
-    else
-        seconds *= unit_of(pf_slice_trim(pf_slice_of(unit)));
-    if (!(seconds > 0 && seconds <= year) || unit == value)
-        pf_die("--%s '%s': give a time above 0, such as 90s, 10m, 2h or 1:30:00", given.flag->name, value);
-    *(double *)to = seconds;
-}
 
 static void read_pattern(void *to, struct pf_given given)
 {
@@ -85,11 +50,10 @@ const struct pf_syntax pf_tune_syntax = {
     .takes_command = true,
     .flags =
         {
-            {"budget", "TIME", "the time for all runs together, such as 90s, 10m or 2h [10m]",
-             READ(budget, read_time)},
+            {"budget", "TIME", "the time for all runs together, such as 90s, 10m or 2h [10m]", STORE(budget)},
             {"rounds", "N", "the most rounds in one stage of the search [7]", STORE(rounds),
              .most = PF_SEARCH_MAX_STAGE_ROUNDS},
-            {"timeout", "TIME", "the time for one run [ten plain runs, plus 10s]", READ(timeout, read_time)},
+            {"timeout", "TIME", "the time for one run [ten plain runs, plus 10s]", STORE(timeout)},
             {"metric", "REGEX", "compare a number in the output, as in 'time = ([0-9.]+)' [wall time]",
              READ(patterns, read_pattern)},
             {"higher", NULL, "for that number, higher is better", READ(higher_is_better, read_direction)},

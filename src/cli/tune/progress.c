@@ -43,7 +43,8 @@ static size_t rounds_in_stage(const struct pf_search *search)
 static double share_done(const struct pf_search *search, double spent)
 {
     double of_stage = (double)rounds_in_stage(search) / (double)pf_max(search->stage_rounds, 1);
-    return fmin(1, fmax(((double)search->stage + of_stage) / (PF_SEARCH_STAGES + 1), spent / search->experiment.budget));
+    return fmin(1, fmax(((double)search->stage + of_stage) / (PF_SEARCH_STAGES + 1),
+                        spent / search->experiment.budget));
 }
 
 static void draw_bar(const struct pf_tuning *tuning, double spent)

@@ -4,7 +4,8 @@
 
 enum { FEWEST_FRESH_ROUNDS = 3, USUAL_FRESH_ROUNDS = 6 };
 
-_Static_assert(1 + (PF_SEARCH_STAGES + 3) * PF_SEARCH_MAX_STAGE_ROUNDS <= PF_MAX_ROUNDS, "every round counts");
+_Static_assert(1 + (PF_SEARCH_STAGES + 3) * PF_SEARCH_MAX_STAGE_ROUNDS <= PF_MAX_ROUNDS,
+               "every round counts");
 
 /* Every lineup here starts with the plain program. The settings follow, the simplest first. */
 
@@ -119,8 +120,8 @@ static bool race(struct pf_search *search)
     size_t added = search->add_candidates(experiment->context, search->stage, leader);
     for (size_t i = 0; i < added; i++)
         lineup.of[lineup.count++] = (unsigned short)search->count++;
-    if (!added ||
-        (search->stage && pf_round_cost(experiment, &lineup) > time_to_spare(search, FEWEST_FRESH_ROUNDS + 1)))
+    if (!added || (search->stage &&
+                   pf_round_cost(experiment, &lineup) > time_to_spare(search, FEWEST_FRESH_ROUNDS + 1)))
         return true;
     /* Half is left for the stages to come. */
     double deadline = experiment->spent + time_to_spare(search, USUAL_FRESH_ROUNDS) / 2;
@@ -175,8 +176,9 @@ static void confirm(struct pf_search *search)
     double left = experiment->budget - experiment->spent;
     size_t affordable = (size_t)fmin(PF_MAX_ROUNDS, fmax(0, left / pf_round_cost(experiment, &leaders)));
     search->stage_rounds = pf_min(affordable, pf_max(USUAL_FRESH_ROUNDS, 3 * search->rounds));
-    pf_experiment_repeat(experiment, &leaders,
-                         &(struct pf_stopping_rule){USUAL_FRESH_ROUNDS, search->stage_rounds, left, is_decided, search});
+    pf_experiment_repeat(
+        experiment, &leaders,
+        &(struct pf_stopping_rule){USUAL_FRESH_ROUNDS, search->stage_rounds, left, is_decided, search});
 }
 
 static void decide(struct pf_search *search)
@@ -239,5 +241,6 @@ struct pf_series pf_search_series(const struct pf_search *search, size_t setting
 
 struct pf_gain pf_search_gain(const struct pf_search *search, size_t setting, size_t other)
 {
-    return pf_series_gain(pf_search_series(search, setting, PF_SEARCH_FIGURE), other, search->higher_is_better);
+    return pf_series_gain(pf_search_series(search, setting, PF_SEARCH_FIGURE), other,
+                          search->higher_is_better);
 }

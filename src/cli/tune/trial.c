@@ -37,7 +37,8 @@ static enum pf_run_result reject(const struct trial *trial, enum pf_tune_status 
 {
     struct pf_tune_record *record = &trial->tuning->records[trial->setting];
     char plain_reason[sizeof record->reason];
-    struct pf_text reason = trial->setting == PF_SEARCH_PLAIN ? PF_TEXT(plain_reason) : PF_TEXT(record->reason);
+    struct pf_text reason =
+        trial->setting == PF_SEARCH_PLAIN ? PF_TEXT(plain_reason) : PF_TEXT(record->reason);
     va_list arguments;
     va_start(arguments, format);
     pf_text_addv(&reason, format, arguments);
@@ -58,7 +59,8 @@ static enum pf_run_result reject_exit(const struct trial *trial)
     const char *tail = quoted ? pf_output_tail(trial->tuning->runner.err, buffer, sizeof buffer) : "";
     const char *last = strrchr(tail, '\n') ? strrchr(tail, '\n') + 1 : tail;
     /* That status is pagefit's own refusal under --strict. */
-    bool refused = quoted && WEXITSTATUS(status) == PF_EXIT_FAILURE && trial->tuning->request.settings.config.strict;
+    bool refused =
+        quoted && WEXITSTATUS(status) == PF_EXIT_FAILURE && trial->tuning->request.settings.config.strict;
     return reject(trial, refused ? PF_TUNE_FELL_BACK : PF_TUNE_FAILED, "the program %s%s%s", how,
                   last[0] ? ": " : "", last);
 }
@@ -96,8 +98,8 @@ static enum pf_run_result check_output(const struct trial *trial)
 {
     struct pf_tuning *tuning = trial->tuning;
     const struct pf_tune_request *request = &tuning->request;
-    struct pf_digest digest =
-        pf_digest_of(trial->tuning->runner.out, request->patterns, request->pattern_count, request->command.has_ranks);
+    struct pf_digest digest = pf_digest_of(trial->tuning->runner.out, request->patterns,
+                                           request->pattern_count, request->command.has_ranks);
     if (tuning->runs == 1) {
         tuning->expected = digest;
         if (!digest.count)
@@ -178,7 +180,8 @@ static void launch(struct trial *trial, double limit)
                                   trial->setting == PF_SEARCH_PLAIN ? (char *[]){NULL} : words.of);
     trial->process = pf_runner_run(&tuning->runner, (struct pf_job){.argv = argv, .limit = limit});
     free(argv);
-    pf_evidence_collect(&trial->evidence, &reports, tuning->candidates.of[trial->setting].values[PF_OPTION_BIND]);
+    pf_evidence_collect(&trial->evidence, &reports,
+                        tuning->candidates.of[trial->setting].values[PF_OPTION_BIND]);
     /* The runner knows only the largest process, and ranks on this machine add up. */
     if (!tuning->request.command.is_remote)
         tuning->runner.peak_bytes = pf_max(tuning->runner.peak_bytes, trial->evidence.resident_bytes);

@@ -73,8 +73,10 @@ static void search(struct pf_tuning *tuning)
     search->higher_is_better = request->higher_is_better;
     search->rounds = request->rounds;
     search->add_candidates = add_candidates;
-    search->experiment = (struct pf_experiment){
-        .measure = pf_tune_measure, .context = tuning, .budget = request->budget, .seed = {(unsigned short)getpid()}};
+    search->experiment = (struct pf_experiment){.measure = pf_tune_measure,
+                                                .context = tuning,
+                                                .budget = request->budget,
+                                                .seed = {(unsigned short)getpid()}};
     tuning->runner = (struct pf_runner){.envp = request->envp, .tick = pf_tune_progress, .context = tuning};
     pf_runner_open(&tuning->runner);
     pf_input_open(&tuning->runner.input);
@@ -91,7 +93,8 @@ static void search(struct pf_tuning *tuning)
 static void add_notes(struct pf_tuning *tuning)
 {
     const struct pf_tune_machine *machine = &tuning->machine;
-    double seconds = pf_series_stats(pf_search_series(&tuning->search, PF_SEARCH_PLAIN, PF_SEARCH_FIGURE)).median;
+    double seconds =
+        pf_series_stats(pf_search_series(&tuning->search, PF_SEARCH_PLAIN, PF_SEARCH_FIGURE)).median;
     for (size_t i = 0; i < machine->sizes.hugetlb_count; i++)
         if (machine->sizes.hugetlb[i] == machine->sizes.default_hugetlb && !machine->pool_has_pages[i])
             pf_tune_note(
@@ -132,9 +135,11 @@ static bool save(struct pf_tuning *tuning)
     struct pf_tune_words words = {1, {"tune"}, {""}};
     if (search->recommended == PF_SEARCH_PLAIN) {
         /* The nearest that a run under pagefit comes to the plain program. */
-        words = (struct pf_tune_words){5, {"tune", "--regions", "none", "--bind", "none"},
-            {[PF_OPTION_REGIONS] = "--regions", [PF_OPTION_BIND] = "--bind"}};
-        pf_tune_note(tuning, "The profile is --regions none --bind none, so pagefit leaves the program alone.");
+        words = (struct pf_tune_words){5,
+                                       {"tune", "--regions", "none", "--bind", "none"},
+                                       {[PF_OPTION_REGIONS] = "--regions", [PF_OPTION_BIND] = "--bind"}};
+        pf_tune_note(tuning,
+                     "The profile is --regions none --bind none, so pagefit leaves the program alone.");
     } else {
         pf_format(origin, sizeof origin, "pagefit tune: %.2fx over the plain program%s",
                   exp(pf_search_gain(search, search->best, PF_SEARCH_PLAIN).mean),
