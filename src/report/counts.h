@@ -1,9 +1,8 @@
-/* The counts of a report: their names, their rates, and their part of the summary and of the JSON. */
+/* The counts of a report: their names and their rates. */
 #pragma once
 
 #include "base/text.h"
 #include "report/report.h"
-#include "report/rows.h"
 
 /* An `event` is an enum pf_event, or follows them if it came from --events. */
 static inline size_t pf_report_event_count(const struct pf_report *report)
@@ -37,8 +36,3 @@ struct pf_word pf_rate_word(double rate);
 
 /* "3" for an OpenMP thread, "tid 4711", "40 others" or "uncounted". */
 struct pf_word pf_tally_name(const struct pf_report_tally *tally);
-
-void pf_report_print_counts(const struct pf_report *report, struct pf_rows *out);
-
-/* The member `counters`, as json_values.h has its builders do. */
-struct json_t *pf_report_counts_json(const struct pf_report *report);

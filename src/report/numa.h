@@ -1,7 +1,7 @@
-/* Where pages were placed, and what migration did: the report's part, its rows and its JSON. */
+/* Where pages were placed, and what migration did. */
 #pragma once
 
-#include "report/rows.h"
+#include "base/util.h"
 
 enum { PF_REPORT_MAX_NODES = 64, PF_REPORT_HOLDS = 4 };
 
@@ -13,10 +13,11 @@ struct pf_report_placement {
 struct pf_report_local_share {
     uint64_t samples; /* 0 if it was not measured */
     unsigned percent;
+    double local_samples; /* only while reports are merged */
 };
 
 struct pf_report_migration {
-    char state[16]; /* "off", "needless", "unavailable", "awake", "asleep" or "stopped" */
+    char state[16]; /* "off", "needless", "unavailable", "awake", "asleep" or "stopped"; or "mixed" */
     char reason[200];
     struct pf_report_local_share before, after;
     uint64_t pages_moved, bytes_moved, most_moves, time_ms;
@@ -29,9 +30,3 @@ struct pf_report_migration {
 extern const struct pf_report_hold {
     const char *key, *words;
 } pf_report_holds[PF_REPORT_HOLDS];
-
-void pf_report_print_placement(const struct pf_report_placement *placement, struct pf_rows *out);
-void pf_report_print_migration(const struct pf_report_migration *migration, struct pf_rows *out);
-
-struct json_t *pf_report_placement_json(const struct pf_report_placement *placement);
-struct json_t *pf_report_migration_json(const struct pf_report_migration *migration);

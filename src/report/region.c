@@ -34,22 +34,12 @@ void pf_report_add_shares(struct pf_report_region *region, const struct pf_repor
         add_share(region, &part->shares[i]);
 }
 
-void pf_report_add_region(struct pf_report *report, const struct pf_report_region *part)
+struct pf_report_region pf_report_all_regions(const struct pf_report *report)
 {
-    struct pf_report_region *region = report->regions, *end = region + report->region_count;
-    while (region < end && region->kind != part->kind)
-        region++;
-    if (region == end) {
-        *region = (struct pf_report_region){.kind = part->kind, .wanted_page_size = part->wanted_page_size};
-        report->region_count++;
-    }
-    region->fell_back |= part->fell_back;
-    region->mapped_bytes += part->mapped_bytes;
-    region->has_use |= part->has_use;
-    region->thin_bytes += part->thin_bytes;
-    region->excess_bytes += part->excess_bytes;
-    region->split_bytes += part->split_bytes;
-    pf_report_add_shares(region, part);
+    struct pf_report_region all = {0};
+    for (size_t i = 0; i < report->region_count; i++)
+        pf_report_add_shares(&all, &report->regions[i]);
+    return all;
 }
 
 uint64_t pf_report_resident_bytes(const struct pf_report_region *region)

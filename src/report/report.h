@@ -118,6 +118,9 @@ void pf_report_add_shares(struct pf_report_region *region, const struct pf_repor
 /* Adds `part` to the report's region of the same kind, which it creates if need be. */
 void pf_report_add_region(struct pf_report *report, const struct pf_report_region *part);
 
+/* The shares of all regions together. */
+struct pf_report_region pf_report_all_regions(const struct pf_report *report);
+
 /* The sum of a region's shares, and of those that are not on base pages. */
 uint64_t pf_report_resident_bytes(const struct pf_report_region *region);
 uint64_t pf_report_large_bytes(const struct pf_report_region *region);

@@ -4,7 +4,8 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "os/replace.h"
-#include "report/json.h"
+#include "report/encode.h"
+#include "report/fields.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -171,7 +172,7 @@ int pf_report_save(const struct pf_report *report, const char *path)
 {
     int saved = errno;
     char *json = NULL;
-    int error = pf_report_to_text(report, &json);
+    int error = pf_encode_text(pf_report_fields, report, &json);
     if (!error)
         error = pf_report_write(path, json);
     free(json);

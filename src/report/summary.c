@@ -1,78 +1,70 @@
-#include "report/report.h"
+#include "report/summary.h"
 
 #include "report/advice.h"
-#include "report/counts.h"
-#include "report/hot_spots.h"
 #include "report/words.h"
 
-static void print_heading(const struct pf_report *report, struct pf_rows *out)
+#include <string.h>
+
+enum { LABEL = 12, FIGURE = 10 };
+
+/* `text` has room for a newline. */
+static void print_line(struct pf_summary *summary, const struct pf_text *text)
+{
+    pf_report_make_printable(text->data);
+    text->data[text->length] = '\n';
+    if (!summary->error)
+        summary->error = pf_write_all(summary->fd, text->data, text->length + 1);
+}
+
+/* A label may run over its column. */
+static void print_row(struct pf_view *view, const struct pf_row *row)
+{
+    struct pf_summary *summary = (struct pf_summary *)view;
+    char line[1024];
+    struct pf_text text = pf_text_on(line, sizeof line - 1);
+    int length = (int)strlen(row->label);
+    pf_text_add(&text, "%s%-*s", summary->prefix, LABEL - 1, row->label);
+    const char *separator = row->figure ? "  " : " ";
+    if (row->figure)
+        pf_text_add(&text, " %*s",
+                    length < LABEL            ? FIGURE
+                    : length < LABEL + FIGURE ? LABEL + FIGURE - 1 - length
+                                              : 0,
+                    row->figure);
+    for (size_t i = 0; i < row->cell_count; i++)
+        pf_text_add(&text, "  %*s", row->cells[i].width, row->cells[i].text);
+    for (size_t i = 0; row->bar && i < row->bar->count && row->bar->parts[i].words[0]; i++)
+        pf_text_add(&text, "%s%s", i ? ", " : separator, row->bar->parts[i].words);
+    bool has_legend = row->bar && row->bar->count && row->bar->parts[0].words[0];
+    if (row->words && *row->words)
+        pf_text_add(&text, "%s%s", has_legend ? "" : separator, row->words);
+    print_line(summary, &text);
+}
+
+struct pf_summary pf_summary_on(int fd, const char *prefix)
+{
+    return (struct pf_summary){.view = {.draw = print_row}, .prefix = prefix, .fd = fd};
+}
+
+static void print_heading(const struct pf_report *report, struct pf_summary *summary)
 {
     char line[512];
-    struct pf_text text = PF_TEXT(line);
-    pf_text_add(&text, "summary");
-    if (*report->program)
-        pf_text_add(&text, " of %s", pf_base_name(report->program));
-    if (report->rank >= 0) {
-        pf_text_add(&text, ", rank %d", report->rank);
-        if (report->rank_count > 0)
-            pf_text_add(&text, " of %d", report->rank_count);
-        if (*report->host)
-            pf_text_add(&text, " on %s", report->host);
-    }
-    if (report->processes > 1)
-        pf_text_add(&text, ", the largest of %u processes", report->processes);
+    struct pf_text text = pf_text_on(line, sizeof line - 1);
+    pf_text_add(&text, "pagefit: summary%s%s", *report->program ? " of " : "", pf_base_name(report->program));
+    pf_view_process(report, &text);
     if (report->elapsed_ms)
         pf_text_add(&text, ", after %s", pf_duration_word(report->elapsed_ms).text);
-    pf_print_row(out, "", "%s", line);
-}
-
-static void print_region(const struct pf_report_region *region, struct pf_rows *out)
-{
-    char line[512];
-    struct pf_text text = PF_TEXT(line);
-    pf_report_describe_pages(region, &text);
-    pf_print_row(out, pf_report_region_name(region), "%10s  %s",
-                 pf_bytes_word(pf_report_resident_bytes(region)).text, line);
-    text = PF_TEXT(line);
-    pf_report_describe_use(region, &text);
-    if (text.length)
-        pf_print_row(out, " ", "%10s  %s", "", line);
-}
-
-static void print_threads(const struct pf_report_binding *binding, struct pf_rows *out)
-{
-    char line[512];
-    struct pf_text text = PF_TEXT(line);
-    if (binding->thread_count) {
-        pf_report_describe_threads(binding, &text);
-        pf_print_row(out, "threads", "%10zu  %s", binding->thread_count, line);
-    }
-    if (*binding->reason)
-        pf_print_row(out, "binding", "%10s  %s", binding->policy, binding->reason);
-    else if (*binding->policy && binding->thread_count)
-        pf_print_row(out, "binding", "%10s", binding->policy);
+    print_line(summary, &text);
 }
 
 int pf_report_print(const struct pf_report *report, int fd)
 {
-    struct pf_rows output = {.fd = fd}, *out = &output;
-    print_heading(report, out);
-    if (*report->regions_unavailable)
-        pf_print_row(out, "memory", "unavailable: %s", report->regions_unavailable);
-    else
-        for (size_t i = 0; i < report->region_count; i++)
-            print_region(&report->regions[i], out);
-    print_threads(&report->binding, out);
-    pf_report_print_placement(&report->placement, out);
-    pf_report_print_migration(&report->migration, out);
-    pf_report_print_counts(report, out);
-    pf_report_print_spots(&report->hot_spots, out);
-    for (size_t i = 0; i < report->note_count; i++) {
-        const struct pf_note *note = &report->notes[i];
-        if (!note->printed)
-            pf_print_row(out, note->level == PF_NOTE_INFO ? "note" : pf_note_level_name(note->level), "%s",
-                         note->message);
-    }
-    pf_print_row(out, "advice", "%s", pf_report_advice(report).message);
-    return output.error;
+    static pf_section *const sections[] = {pf_view_memory, pf_view_threads, pf_view_numa,
+                                           pf_view_counts, pf_view_spots,   pf_view_notes};
+    struct pf_summary summary = pf_summary_on(fd, "pagefit:   ");
+    print_heading(report, &summary);
+    for (size_t i = 0; i < PF_COUNT(sections); i++)
+        sections[i](report, &summary.view);
+    pf_view_row(&summary.view, "advice", NULL, "%s", pf_report_advice(report).message);
+    return summary.error;
 }

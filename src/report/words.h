@@ -20,12 +20,6 @@ const char *pf_note_level_name(enum pf_note_level level);
  * that was cut to fit its field can end in half a character. */
 void pf_report_make_printable(char *string);
 
-/* "97% on 2M THP". */
-void pf_report_describe_share(const struct pf_report_share *share, uint64_t resident, struct pf_text *out);
-
-/* "97% on 2M THP, 3% on 4K base pages", and whether the region fell back. */
-void pf_report_describe_pages(const struct pf_report_region *region, struct pf_text *out);
-
 /* Says in one short phrase, however many threads there are, where they ran. There is at least one. */
 void pf_report_describe_threads(const struct pf_report_binding *binding, struct pf_text *out);
 
@@ -41,7 +35,3 @@ void pf_report_add_set(const char *before, const char *noun, const struct pf_cpu
 
 /* The one CPU that a thread may use, or -1 if it has several. */
 int pf_report_only_cpu(const struct pf_report_thread *thread);
-
-/* What was left on base pages and why, and what the large ones may cost. It adds nothing for small amounts.
- */
-void pf_report_describe_use(const struct pf_report_region *region, struct pf_text *out);

@@ -13,7 +13,8 @@ _Static_assert((int)PF_USAGE_MAX_NODES == PF_REPORT_MAX_NODES && PF_HELD_COUNT -
 
 static struct pf_report_local_share local_share(struct pf_locality share)
 {
-    return (struct pf_report_local_share){share.all, share.all ? pf_locality_percent(share) : 0};
+    return (struct pf_report_local_share){.samples = share.all,
+                                          .percent = share.all ? pf_locality_percent(share) : 0};
 }
 
 static const char *reason_for(const struct pf_migration_status *status)

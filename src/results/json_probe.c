@@ -2,7 +2,8 @@
 
 #include "os/probe.h"
 #include "os/vm.h"
-#include "report/json.h"
+#include "report/encode.h"
+#include "report/fields.h"
 
 #include <errno.h>
 #include <string.h>
@@ -26,7 +27,8 @@ int pf_json_serve(void)
 {
     struct pf_report *report = pf_vm_map_table(sizeof *report);
     char *json = NULL;
-    int error =
-        report && pf_probe_read_request(report, sizeof *report) ? pf_report_to_text(report, &json) : -ECHILD;
+    int error = report && pf_probe_read_request(report, sizeof *report)
+                    ? pf_encode_text(pf_report_fields, report, &json)
+                    : -ECHILD;
     return pf_probe_reply(error, json, error ? 0 : strlen(json) + 1);
 }

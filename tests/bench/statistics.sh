@@ -66,8 +66,8 @@ echo "Of an even number, as a table."
 bench 0 static-stream --rounds=4 --against ./other.so
 has out '^ +plain +pagefit +other.so$'
 has out '^stream-static: made up, 7 threads, '
-has out '^  rate +GB/s +11.00 +109.1% +33.00 +45.5% +2.74x +1.23 to 6.09 +0 +- +- +-$'
-has out '^  cost +us/block +11.00 +109.1% +33.00 +45.5% +0.37x +0.16 to 0.81 +0 +- +- +-$'
+has out '^  rate +GB/s +11.00 +109.1% +33.00 +45.5% +2.74x +1.24 to 6.05 +0 +- +- +-$'
+has out '^  cost +us/block +11.00 +109.1% +33.00 +45.5% +0.37x +0.17 to 0.81 +0 +- +- +-$'
 has err '^pagefit: stream-static, 1 of 1$'
 
 echo "Without --rounds, it adds rounds until there is a verdict, or the budget ends."

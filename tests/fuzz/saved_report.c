@@ -14,22 +14,26 @@ static void report(char *first, char *second, char *third)
     pf_command_report(2 + !!second + !!third, argv);
 }
 
+static void note_run(const struct pf_saved *saved, void *has_run)
+{
+    *(bool *)has_run |= saved->report != NULL;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char path[32];
     int fd = memfd_create("report", 0);
     EXPECT(fd >= 0 && write(fd, data, size) == (ssize_t)size);
     pf_format(path, sizeof path, "/proc/self/fd/%d", fd);
-    struct pf_saved_list list = {0};
-    if (pf_saved_read(&list, path)) {
+    bool has_run = false;
+    if (pf_saved_read(path, note_run, &has_run)) {
         report(path, NULL, NULL);
         report(path, "--html=-", NULL);
     }
-    if (list.count) {
+    if (has_run) {
         report(path, SOUND_REPORT, size % 2 ? "--json" : NULL);
         report(path, SOUND_REPORT, "--html=-");
     }
-    pf_saved_free(&list);
     close(fd);
     return 0;
 }

@@ -47,9 +47,8 @@ is "$(figure shifts)" -eq 0 "changes in the address of a temporary"
 fit "$policies" growing_by_turns
 is "$(figure moved_percent)" -lt 60 "percent of four growing blocks that was copied"
 
-# Room to grow may take 16 MiB and a sixteenth, and rounding a fortieth. How much it does take depends on addresses.
 fit "$policies" many_grown
-is "$(figure resident_percent)" -le 116 "percent of the live bytes that is resident, after 1,000 blocks grew"
+is "$(figure resident_percent)" -le 112 "percent of the live bytes that is resident, after 1,000 blocks grew"
 
 fit "$policies" grown_in_an_empty_heap
 is "$(figure resident_percent)" -le 200 "percent of the live bytes that is resident, after blocks grew in an empty heap"

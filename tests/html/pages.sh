@@ -28,9 +28,9 @@ page() {
 
 page "$saved/format-1.json"
 has page.html '<rect class="s3" x="0.00%" width="25.00%"[^>]*/><rect class="s0" x="25.00%" width="75.00%"'
-has page.html '25% on 1G hugetlb.*fell back from 1G'
+has page.html '25% on 1G hugetlb.*fell back \(wanted 1G\)'
 has page.html '<title>thread 1: seen on CPU 2</title>'
-has page.html 'Not counted: DTLB misses, ITLB misses. The reason: no PMU'
+has page.html '<td>TLB misses</td><td[^>]*>unavailable: no PMU'
 has page.html '<b>Advice</b> the heap did not get'
 ok "$PF_CLI" report --html=- "$saved/format-1.json"
 cmp out page.html || fail "the page on standard output differs"
@@ -44,7 +44,7 @@ ok env OMP_NUM_THREADS=2 "$PF_CLI" run --counters sample --report run.json "./$n
 page run.json
 has page.html '<h1>&#60;img src=x onerror=&#34;f\(\)&#34;&#62;&#38;amp;%n&#39;</h1>'
 has page.html '<h2>Hot spots'
-has page.html '<th>thread</th><th>CPU time</th>'
+has page.html '<th>by thread</th><th>CPU time</th>'
 
 for rank in $(seq 0 39); do
     sed "s/\"rank\": null/\"rank\": $rank/; s/\"host\": \"[^\"]*\"/\"host\": \"n$rank\"/" "$saved/format-1.json" >"rank$rank.json"
@@ -60,15 +60,15 @@ sed '1a\
 "migration": {"state": "asleep", "pages_moved": 2, "bytes_moved": 4194304, "samples_before": 900, "samples_after": 900,\
 "local_percent_before": 50, "local_percent_after": 97},' rank0.json >numa.json
 page numa.json
-has page.html 'node 1</td><td>1.0 MiB</td>.*width="25.00%"'
-has page.html 'at the end</td><td>97%'
+has page.html 'nodes</td><td>4.0 MiB</td>.*"s1" x="75.00%" width="25.00%".*25% on node 1'
+has page.html 'local share</td><td>97%.*from 50% before'
 page numa.json rank1.json
 has page.html 'rank 0</td>.*"s1" x="75.00%" width="25.00%".*<td>4.0 MiB</td><td>50%</td><td>97%'
 
 page "$tuning"
 is "$(count '<circle')" = "$(json "$tuning" settings.length)" "dots"
 has page.html '<tr class="marked"><td>3</td><td class="name">--pages 2M<'
-has page.html '1.24×</td><td class="soft">1.14 to 1.35'
+has page.html '1.24x</td><td>1.14 to 1.35'
 grep -Eo '<circle cx="[0-9.]+' page.html | cut -d'"' -f2 | sort -crn || fail "the dots are not in the order of rank"
 cat >lost.json <<'END'
 {"format": 1, "kind": "tuning", "conclusion": "none", "arguments": ["a b", 7], "settings": [

@@ -1,5 +1,5 @@
 if(NOT CMAKE_CROSSCOMPILING)
   pagefit_script_test(layout_includes includes.sh)
-  pagefit_script_test(layout_circles circles.sh $<TARGET_OBJECTS:pagefit_cli>)
+  pagefit_script_test(layout_circles circles.sh ${PROJECT_BINARY_DIR}/CMakeFiles/pagefit_cli.dir)
   pagefit_script_test(layout_symbols symbols.sh $<TARGET_FILE:pagefit> $<TARGET_FILE:pagefit_static>)
 endif()

@@ -1,5 +1,5 @@
 #!/bin/sh
-# circles.sh OBJECT...: no files of the command depend on each other in a circle, by includes or by calls.
+# circles.sh OBJECT_FOLDER: no files of the command depend on each other in a circle, by includes or by calls.
 # A source and the header of the same name count as one file.
 # shellcheck source=tests/support/lib.sh
 . "$PF_TESTS/support/lib.sh"
@@ -19,6 +19,12 @@ uses_among() {
 
 includes_in "$PF_TESTS/.." >includes
 has includes '^cli/flags cli/syntax$'
+# Objects of files that have been deleted stay in the build folder.
+objects=$1
+set --
+for source in $(cd "$PF_TESTS/.." && find src/cli -name '*.c'); do
+    set -- "$@" "$objects/$source.o"
+done
 uses_among "$@" >uses
 has uses '^cli/main cli/run$'
 sort -u includes uses >all

@@ -42,7 +42,9 @@ rm "/tmp/perf-$(json r.json pid).map"
 # The report is of the peak, and its bytes are the kernel's.
 fit "$regions" heap 200
 is $(($(region heap large_bytes) / 1048576 - $(figure thp_mib))) -le 4 "MiB more reported than the kernel saw"
-is $(($(region heap large_bytes) / 1048576)) -ge 200 "MiB reported of a freed array"
+is $(($(region heap large_bytes) / 1048576)) -ge "$(figure thp_mib)" "MiB on large pages, reported of a freed array"
+is $(($(region heap resident_bytes) / 1048576)) -ge 200 "MiB reported of a freed array"
+mostly_large
 
 for kind in heap bss; do
     ok env LD_PRELOAD="$PF_SHIM" "$regions" $kind

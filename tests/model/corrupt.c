@@ -35,6 +35,7 @@ static void interior_free(void)
 static void slab_count(void)
 {
     pf_pagemap_span(freed_block())->used--;
+    pf_heap_trim();
 }
 
 static void span_state(void)

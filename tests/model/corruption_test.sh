@@ -13,7 +13,7 @@ ok "$PF_BIN/heap_corrupt" nothing
 caught write_after_free 'a free block was overwritten'
 caught overflow 'a free block was overwritten'
 caught interior_free 'into the middle of a block'
-caught slab_count 'has lost or gained blocks'
+caught slab_count "a slab's counts are wrong"
 caught span_state 'a list of free spans is wrong'
 caught arena_count 'spans do not add up'
 caught lock_order 'out of order'

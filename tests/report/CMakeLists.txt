@@ -1,6 +1,9 @@
 pagefit_unit_test(report_summary summary_test.c sample.c)
 pagefit_unit_test(report_save save_test.c sample.c)
 target_link_libraries(report_save PRIVATE PkgConfig::JANSSON)
+pagefit_unit_test(report_fields fields_test.c ${PROJECT_SOURCE_DIR}/src/cli/report/decode.c)
+target_link_libraries(report_fields PRIVATE PkgConfig::JANSSON)
+target_compile_definitions(report_fields PRIVATE SAVED="${CMAKE_CURRENT_SOURCE_DIR}/saved")
 
 pagefit_script_test(report_command command.sh)
 

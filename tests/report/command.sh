@@ -115,3 +115,20 @@ cmp out table || fail "one bad file hid the good ones"
 exits 125 "$PF_CLI" report
 exits 125 "$PF_CLI" report --jsno a.json
 has err 'jsno'
+
+echo "A merged report of a release opens, and a report that it holds is not counted twice."
+ok "$PF_CLI" report "$PF_TESTS/report/saved/merged.json" "$PF_TESTS/report/saved/full.json" --json
+is "$(json out reports.length) $(json out missing_ranks) $(json out migration.state)" = "2 2 needless" "the merge"
+
+echo "Ten thousand ranks fit in 200 MiB of address space, and the one shared CPU among them is found."
+awk 'BEGIN {
+    printf "{\"format\": 1, \"reports\": ["
+    for (rank = 0; rank < 10000; rank++)
+        printf "%s{\"rank\": %d, \"host\": \"n%d\", \"regions\": [], \"threads\": [{\"cpus\": \"%d\"}]}\n",
+            rank ? "," : "", rank, rank / 100, rank == 7777 ? 3 : rank % 100
+    print "]}"
+}' >many.json
+ok prlimit --as=$((200 << 20)) "$PF_CLI" report many.json
+has_times out '^[0-9]+ +n[0-9]+ ' 10000
+has_times out 'shared CPU' 1
+has out 'ranks 7703 and 7777 shared CPU 3 of n77'

@@ -11,7 +11,7 @@ export MALLOC_ARENA_MAX=1
 as_much_as_glibc() {
     ok sh -c "$1; exec \"\$@\"" - "$program" "$2"
     mv out glibc
-    has glibc _mib
+    [ "$2" = maps_afterwards ] || has glibc _mib # that case checks itself
     ok sh -c "$1; exec \"\$@\"" - env LD_PRELOAD="$PF_SHIM" "$program" "$2"
     while read -r name mib; do
         echo "$name: $(figure "$name"), and $mib with glibc"

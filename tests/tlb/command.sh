@@ -30,6 +30,7 @@ done <fields
 # Without THP no curve is passed off as its own. A tight limit on addresses only shortens the curves.
 ok prlimit --as=$((64 * 1048576)) "$PF_BIN/without_thp" "$PF_CLI" tlb --seconds 1
 has out '^[0-9]+K pages: what the TLB adds'
+# Which row the first point is on depends on this machine's noise. tlb_plot places a known curve exactly.
 has out '^ +[0-9]* \|\*'
 has out '^pages +level +entries +CPUID +reach +miss cost$'
 has out '^[0-9]+K base +1 +([0-9,]+|no knee) '

@@ -1,5 +1,5 @@
 /* Where the plot puts a known curve. */
-#include "cli/tlb/tlb.h"
+#include "cli/tlb/curves.h"
 #include "support/unit.h"
 
 #include <stdio.h>

@@ -1,5 +1,7 @@
 #include "cli/html/html.h"
 
+#include "cli/allocate.h"
+#include "cli/html/style.h"
 #include "report/words.h"
 
 #include <math.h>
@@ -8,7 +10,7 @@
 
 static void put_escaped(FILE *out, const char *text)
 {
-    char *copy = memcpy(pf_saved_allocate(strlen(text) + 1, 1), text, strlen(text));
+    char *copy = pf_need(strdup(text));
     pf_report_make_printable(copy);
     for (const char *c = copy; *c; c++) {
         if (strchr("<>&\"'", *c))
@@ -79,15 +81,15 @@ void pf_html_tile(FILE *out, const char *label, const char *value, const char *d
             value, detail);
 }
 
-void pf_html_bar(FILE *out, const struct pf_html_part *parts, size_t count, double whole)
+void pf_html_bar(FILE *out, const struct pf_bar *bar)
 {
     pf_html(out, "<td class=\"chart\"><svg class=\"bar\" aria-hidden=\"true\">");
     double left = 0;
-    for (size_t i = 0; i < count && whole > 0; i++) {
-        double width = fmin(100 * parts[i].amount / whole, 100 - left);
+    for (size_t i = 0; i < bar->count && bar->whole > 0; i++) {
+        double width = fmin(100 * bar->parts[i].amount / bar->whole, 100 - left);
         if (width > 0)
             pf_html(out, "<rect class=\"s%d\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"100%%\"/>",
-                    parts[i].shade, left, width);
+                    bar->parts[i].shade, left, width);
         left += width;
     }
     pf_html(out, "</svg></td>");

@@ -1,6 +1,6 @@
 #include "cli/html/save.h"
 
-#include "cli/html/html.h"
+#include "cli/html/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,31 +25,17 @@ void pf_html_check_path(const char *path)
                path);
 }
 
-static void draw(const struct pf_saved_list *list, FILE *out)
+void pf_html_save(const struct pf_merge *merge, const json_t *tuning, const char *path)
 {
-    if (!list->count) {
-        pf_html_tuning(out, json_array_get(list->tunings, 0));
-    } else if (list->count == 1) {
-        pf_html_run(out, &list->items[0]);
-    } else {
-        struct pf_merge merge;
-        pf_merge_build(list, &merge);
-        pf_html_job(out, &merge);
-        pf_merge_free(&merge);
-    }
-}
-
-void pf_html_save(const struct pf_saved_list *list, const char *path)
-{
-    size_t tunings = json_array_size(list->tunings), size = 0;
-    if (tunings && tunings + list->count > 1)
-        pf_die("a tuning cannot be merged with other files, so give --html one at a time");
-    if (!tunings && !list->count)
-        return;
     char *page = NULL;
+    size_t size = 0;
     FILE *out = open_memstream(&page, &size);
-    if (out)
-        draw(list, out);
+    if (out && tuning)
+        pf_html_tuning(out, tuning);
+    else if (out && merge->count == 1)
+        pf_html_run(out, merge->first, merge->rows[0]->file);
+    else if (out)
+        pf_html_job(out, merge);
     if (!out || ferror(out) || fclose(out) != 0)
         pf_die("out of memory. Merge fewer reports at a time.");
     int error = pf_report_write(strcmp(path, "-") == 0 ? "/dev/stdout" : path, page);

@@ -1,11 +1,10 @@
-/* pagefit report --html. */
+/* `pagefit report --html`: writes the page. */
 #pragma once
 
-#include "cli/report/files.h"
+#include "cli/report/merge.h"
 
-/* Ends the process if a page cannot go to `path`, because a saved report is there. */
+/* Dies if `path` looks like a report, which the page would replace. */
 void pf_html_check_path(const char *path);
 
-/* Writes the page of a run, a job or a tuning, whole or not at all. "-" is standard output. Failure ends the
- * process. */
-void pf_html_save(const struct pf_saved_list *list, const char *path);
+/* The page of the tuning if there is one, and else of the reports. */
+void pf_html_save(const struct pf_merge *merge, const json_t *tuning, const char *path);

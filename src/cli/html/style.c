@@ -1,5 +1,4 @@
-/* The style sheet. A shade is one of the classes s0 to s6, which set --shade; the last is grey. */
-#include "cli/html/html.h"
+#include "cli/html/style.h"
 
 /* clang-format off */
 const char pf_html_style[] =
@@ -31,7 +30,7 @@ const char pf_html_style[] =
     "th{color:var(--soft);font-size:12px;font-weight:500;border-bottom:1px solid var(--line)}\n"
     "th:first-child,td:first-child{padding-left:0;text-align:left}\n"
     ".left,.name{text-align:left}.name{min-width:130px;white-space:normal}\n"
-    ".chart{width:36%;min-width:110px}.wide .chart{width:48%}.narrow .chart{width:22%}\n"
+    ".chart{width:36%;min-width:110px}.rows .name{width:50%}.rows .chart{width:28%}.narrow .chart{width:22%}\n"
     ".marked{font-weight:600}.tag{margin-left:6px;padding:1px 6px;border:1px solid var(--shade);border-radius:9px;\n"
     "font-size:11px;font-weight:500;white-space:nowrap}\n"
     "svg{display:block;width:100%;overflow:visible}rect,circle{fill:var(--shade)}line{stroke:var(--shade,var(--line))}\n"

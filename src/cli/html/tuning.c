@@ -1,9 +1,10 @@
 /* The page of a tuning. As in its table, members that are absent or of another type show as unknown. */
 #include "cli/html/html.h"
-
+#include "cli/html/pages.h"
 #include "cli/shell_word.h"
-#include "cli/tune/getters.h"
+#include "cli/tune/view.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Of speed-ups. It is logarithmic, so that half as fast lies as far from 1 as twice as fast. */
@@ -22,10 +23,10 @@ static struct axis axis_of(const json_t *settings)
     struct axis points = {0.98, 1.02}, ends = points;
     for (size_t i = 0; i < json_array_size(settings); i++) {
         const json_t *setting = json_array_get(settings, i);
-        points = (struct axis){fmin(points.low, number_of(setting, "speedup")),
-                               fmax(points.high, number_of(setting, "speedup"))};
-        ends = (struct axis){fmin(ends.low, number_of(setting, "speedup_low")),
-                             fmax(ends.high, number_of(setting, "speedup_high"))};
+        points = (struct axis){fmin(points.low, pf_number_in(setting, "speedup")),
+                               fmax(points.high, pf_number_in(setting, "speedup"))};
+        ends = (struct axis){fmin(ends.low, pf_number_in(setting, "speedup_low")),
+                             fmax(ends.high, pf_number_in(setting, "speedup_high"))};
     }
     points.low = fmax(points.low, 0.001);
     return (struct axis){fmax(fmin(ends.low, points.low), points.low / 1.3) / 1.02,
@@ -57,15 +58,15 @@ static void draw_ticks(FILE *out, struct axis axis)
 
 static void draw_interval(FILE *out, struct axis axis, const json_t *setting)
 {
-    double speedup = number_of(setting, "speedup"), low = number_of(setting, "speedup_low"),
-           high = number_of(setting, "speedup_high");
+    double speedup = pf_number_in(setting, "speedup"), low = pf_number_in(setting, "speedup_low"),
+           high = pf_number_in(setting, "speedup_high");
     pf_html(out,
             "<td class=\"chart\"><svg aria-hidden=\"true\"><line class=\"s6\" x1=\"%.2f%%\" x2=\"%.2f%%\" "
             "y2=\"100%%\"/><g class=\"s%d\">",
             place_of(axis, 1), place_of(axis, 1),
             low > 1    ? 2
             : high < 1 ? 4
-                       : PF_HTML_GREY);
+                       : PF_GREY);
     if (low <= high)
         pf_html(out, "<rect class=\"faint\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"10\" height=\"10\" rx=\"2\"/>",
                 place_of(axis, low), place_of(axis, high) - place_of(axis, low));
@@ -74,27 +75,13 @@ static void draw_interval(FILE *out, struct axis axis, const json_t *setting)
     pf_html(out, "</g></svg></td>");
 }
 
-static void figure_cells(FILE *out, const json_t *setting, bool has_misses)
-{
-    pf_html(out,
-            "<td>%s</td><td class=\"soft\">%s</td><td>%s</td><td>%zu</td><td>%s</td><td>%s</td><td>%s</td>",
-            fixed_word(number_of(setting, "speedup"), "×").text, interval_word(setting).text,
-            median_word(setting).text, json_array_size(json_object_get(setting, "figures")),
-            whole_word(pf_bytes_word, number_of(setting, "peak_bytes")).text,
-            fixed_word(number_of(setting, "system_seconds"), " s").text,
-            whole_word(share_word, 1e6 * number_of(setting, "large_share")).text);
-    if (has_misses)
-        pf_html(out, "<td>%s</td>", whole_word(pf_count_word, number_of(setting, "dtlb_misses")).text);
-}
-
-static void setting_row(FILE *out, const json_t *tuning, const json_t *setting, struct axis axis,
-                        bool has_misses)
+static void setting_row(FILE *out, const json_t *tuning, const json_t *setting, struct axis axis)
 {
     bool wins = json_is_true(json_object_get(tuning, "significant")) &&
-                strcmp(text_of(setting, "name"), text_of(json_object_get(tuning, "best"), "name")) == 0;
-    double rank = number_of(setting, "rank");
+                strcmp(pf_text_in(setting, "name"), pf_text_in(json_object_get(tuning, "best"), "name")) == 0;
+    double rank = pf_number_in(setting, "rank");
     pf_html(out, "<tr class=\"%s\"><td>%s</td><td class=\"name\">%s", wins ? "marked" : "",
-            whole_word(pf_count_word, rank).text, text_of(setting, "name"));
+            pf_count_cell(setting, "rank").text, pf_text_in(setting, "name"));
     if (wins)
         pf_html(out, "<span class=\"tag s2\">best</span>");
     if (json_is_true(json_object_get(setting, "confirmed")))
@@ -104,21 +91,19 @@ static void setting_row(FILE *out, const json_t *tuning, const json_t *setting, 
     pf_html(out, "</td>");
     if (isnan(rank)) {
         pf_html(out, "<td class=\"name soft\" colspan=\"%d\"><span class=\"tag s4\">%s</span> %s</td>",
-                8 + has_misses, text_of(setting, "status"), text_of(setting, "reason"));
+                1 + PF_TUNING_COLUMNS, pf_text_in(setting, "status"), pf_text_in(setting, "reason"));
     } else {
         draw_interval(out, axis, setting);
-        figure_cells(out, setting, has_misses);
+        for (size_t i = 0; i < PF_TUNING_COLUMNS; i++)
+            pf_html(out, "<td>%s</td>", pf_tuning_columns[i].spell(setting, pf_tuning_columns[i].key).text);
     }
     pf_html(out, "</tr>\n");
 }
 
-static void ranking(FILE *out, const json_t *tuning, bool by_time)
+static void ranking(FILE *out, const json_t *tuning)
 {
     const json_t *settings = json_object_get(tuning, "settings");
     struct axis axis = axis_of(settings);
-    bool has_misses = false;
-    for (size_t i = 0; i < json_array_size(settings); i++)
-        has_misses |= !isnan(number_of(json_array_get(settings, i), "dtlb_misses"));
     pf_html_section(out, "Ranked settings",
                     "The dot is the speed-up over the plain program, and the band its 95% confidence "
                     "interval. Other figures are medians.");
@@ -126,16 +111,14 @@ static void ranking(FILE *out, const json_t *tuning, bool by_time)
         out,
         "<table class=\"ranks narrow\">\n<tr><th>#</th><th class=\"left\">setting</th><th class=\"chart\">");
     draw_ticks(out, axis);
-    pf_html(out,
-            "</th><th>speed-up</th><th>interval</th><th>%s</th><th>runs</th><th>peak</th><th>system</"
-            "th><th>large</th>",
-            by_time ? "seconds" : "figure");
-    pf_html(out, has_misses ? "<th>DTLB misses</th></tr>\n" : "</tr>\n");
+    for (size_t i = 0; i < PF_TUNING_COLUMNS; i++)
+        pf_html(out, "</th><th>%s", pf_tuning_heading(tuning, i));
+    pf_html(out, "</th></tr>\n");
     for (size_t i = 0; i < json_array_size(settings); i++)
-        setting_row(out, tuning, json_array_get(settings, i), axis, has_misses);
+        setting_row(out, tuning, json_array_get(settings, i), axis);
     pf_html(out, "</table>\n<p class=\"soft\">");
     pf_html_key(out, 2, "better than plain");
-    pf_html_key(out, PF_HTML_GREY, "within the noise");
+    pf_html_key(out, PF_GREY, "within the noise");
     pf_html_key(out, 4, "worse");
     pf_html(out, "</p>\n");
     pf_html_section_end(out);
@@ -147,23 +130,22 @@ static void tiles(FILE *out, const json_t *tuning, const json_t *metric)
     char detail[64];
     pf_html(out, "<div class=\"tiles\">\n");
     if (json_is_true(json_object_get(tuning, "significant")))
-        pf_html_tile(out, "Best, over plain", fixed_word(number_of(best, "speedup"), "×").text,
-                     text_of(best, "name"));
+        pf_html_tile(out, "Best, over plain", pf_speedup_cell(best, "speedup").text,
+                     pf_text_in(best, "name"));
     else
         pf_html_tile(out, "Winner", "none",
-                     strcmp(text_of(tuning, "verdict"), "unconfirmed") == 0 ? "nothing was confirmed"
-                                                                            : "see the conclusion");
+                     strcmp(pf_text_in(tuning, "verdict"), "unconfirmed") == 0 ? "nothing was confirmed"
+                                                                               : "see the conclusion");
     pf_format(detail, sizeof detail, "of %zu settings", json_array_size(json_object_get(tuning, "settings")));
-    pf_html_tile(out, "Runs", whole_word(pf_count_word, number_of(tuning, "runs")).text, detail);
-    pf_format(detail, sizeof detail, *text_of(tuning, "stopped") ? "stopped early: %s" : "%s",
-              text_of(tuning, "stopped"));
-    pf_html_tile(out, "Time taken",
-                 whole_word(pf_duration_word, 1000 * number_of(tuning, "elapsed_seconds")).text, detail);
-    if (*text_of(metric, "pattern"))
+    pf_html_tile(out, "Runs", pf_count_cell(tuning, "runs").text, detail);
+    pf_format(detail, sizeof detail, *pf_text_in(tuning, "stopped") ? "stopped early: %s" : "%s",
+              pf_text_in(tuning, "stopped"));
+    pf_html_tile(out, "Time taken", pf_duration_cell(tuning, "elapsed_seconds").text, detail);
+    if (*pf_text_in(metric, "pattern"))
         pf_html_tile(out, "Judged by",
                      json_is_true(json_object_get(metric, "higher_is_better")) ? "highest figure"
                                                                                : "lowest figure",
-                     text_of(metric, "pattern"));
+                     pf_text_in(metric, "pattern"));
     else
         pf_html_tile(out, "Judged by", "wall time", "");
     pf_html(out, "</div>\n");
@@ -179,14 +161,14 @@ static void details(FILE *out, const json_t *tuning)
         pf_text_add(&text, "%s", i ? " " : "");
         pf_add_shell_word(&text, word ? word : "");
     }
-    pf_html_section(out, "What was tuned", text_of(tuning, "machine"));
+    pf_html_section(out, "What was tuned", pf_text_in(tuning, "machine"));
     pf_html(out, "<pre>%s%s</pre>\n<ul>\n", line, text.length + 1 == sizeof line ? " ..." : "");
     for (size_t i = 0; i < json_array_size(notes); i++)
         if (json_string_value(json_array_get(notes, i)))
             pf_html(out, "<li>%s</li>\n", json_string_value(json_array_get(notes, i)));
-    if (*text_of(tuning, "profile"))
+    if (*pf_text_in(tuning, "profile"))
         pf_html(out, "<li>Saved as the program's profile: <code>%s</code></li>\n",
-                text_of(tuning, "profile"));
+                pf_text_in(tuning, "profile"));
     pf_html(out, "</ul>\n");
     pf_html_section_end(out);
 }
@@ -194,15 +176,15 @@ static void details(FILE *out, const json_t *tuning)
 void pf_html_tuning(FILE *out, const json_t *tuning)
 {
     const json_t *metric = json_object_get(tuning, "metric");
-    const char *program = text_of(tuning, "program"), *host = text_of(tuning, "host");
+    const char *program = pf_text_in(tuning, "program"), *host = pf_text_in(tuning, "host");
     char facts[1024];
     pf_format(facts, sizeof facts, "%s%s%s", program, *host ? " on " : "", host);
     pf_html_begin(out, "tuning", pf_base_name(program), facts);
     pf_html(out, "<div class=\"callout s%d\"><p>%s</p><pre>%s</pre></div>\n",
-            json_is_true(json_object_get(tuning, "significant")) ? 2 : PF_HTML_GREY,
-            text_of(tuning, "conclusion"), text_of(tuning, "command"));
+            json_is_true(json_object_get(tuning, "significant")) ? 2 : PF_GREY,
+            pf_text_in(tuning, "conclusion"), pf_text_in(tuning, "command"));
     tiles(out, tuning, metric);
-    ranking(out, tuning, !*text_of(metric, "pattern"));
+    ranking(out, tuning);
     details(out, tuning);
     pf_html_end(out);
 }

@@ -54,16 +54,19 @@ struct drain {
     bool whole;
 };
 
+static void visit_saved(const struct pf_saved *saved, void *context)
+{
+    const struct drain *drain = context;
+    if (saved->report)
+        drain->visit(saved->report, drain->context);
+}
+
 static bool drain_file(const char *name, void *context)
 {
     struct drain *drain = context;
     char path[PATH_MAX];
     pf_format(path, sizeof path, "%s/%s", drain->folder, name);
-    struct pf_saved_list list = {0};
-    drain->whole &= pf_saved_read(&list, path);
-    for (size_t i = 0; i < list.count; i++)
-        drain->visit(list.items[i].report, drain->context);
-    pf_saved_free(&list);
+    drain->whole &= pf_saved_read(path, visit_saved, drain);
     unlink(path);
     return true;
 }

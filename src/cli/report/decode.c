@@ -1,115 +1,142 @@
 #include "cli/report/decode.h"
 
-#include "cli/report/counts.h"
-#include "cli/report/decode_numa.h"
-#include "cli/report/getters.h"
-#include "cli/report/spots.h"
+#include "report/words.h"
 
+#include <limits.h>
 #include <string.h>
 
-static struct pf_report_share decode_share(const json_t *json, const char *bytes_key, struct pf_text *problem)
+/* Only the first problem is recorded, and the reading goes on. */
+struct decoder {
+    const void *root;
+    struct pf_text *problem;
+};
+
+static void complain(struct decoder decoder, const char *key, const char *expected)
 {
-    struct pf_report_share share = {.page_size = get_number(json, "page_size", MAX_BYTES, problem),
-                                    .source = PF_SOURCE_BASE,
-                                    .bytes = get_number(json, bytes_key, MAX_BYTES, problem),
-                                    .inferred = get_flag(json, "inferred", problem)};
-    const char *source = get_string(json, "source", problem);
-    while (share.source != PF_SOURCE_AUTO && strcmp(source, pf_source_name(share.source)) != 0)
-        share.source--;
-    return share;
+    if (!decoder.problem->length)
+        pf_text_add(decoder.problem, "\"%s\" is not %s", key, expected);
 }
 
-/* The least that a report may hold gives one large-page share, and leaves the rest on base pages. */
-static void decode_totals(const json_t *json, struct pf_report_region *out, struct pf_text *problem)
+/* What a value of the wrong type should have been, or NULL. */
+static const char *expectation(const struct pf_field *field, const json_t *value)
 {
-    struct pf_report_share large = decode_share(json, "large_bytes", problem);
-    uint64_t resident = get_number(json, "resident_bytes", MAX_BYTES, problem);
-    if (large.bytes > resident)
-        complain(problem, "large_bytes", "within \"resident_bytes\"");
-    out->shares[1] = (struct pf_report_share){.source = PF_SOURCE_BASE, .bytes = resident - large.bytes};
-    if (large.source == PF_SOURCE_BASE) {
-        out->shares[1].page_size = large.page_size;
-        large = (struct pf_report_share){.source = PF_SOURCE_AUTO, .bytes = large.bytes};
-    }
-    out->shares[0] = large;
-    out->share_count = 2;
-}
-
-static void decode_region(const json_t *json, struct pf_report *out, struct pf_text *problem)
-{
-    struct pf_report_region region = {.wanted_page_size =
-                                          get_number(json, "wanted_page_size", MAX_BYTES, problem),
-                                      .fell_back = get_flag(json, "fell_back", problem),
-                                      .mapped_bytes = get_number(json, "mapped_bytes", MAX_BYTES, problem)};
-    region.has_use = json_is_integer(json_object_get(json, "thin_bytes"));
-    region.thin_bytes = get_number(json, "thin_bytes", MAX_BYTES, problem);
-    region.excess_bytes = get_number(json, "excess_bytes", MAX_BYTES, problem);
-    region.split_bytes = get_number(json, "split_bytes", MAX_BYTES, problem);
-    const char *kind = get_string(json, "kind", problem);
-    while (region.kind < PF_REGION_COUNT && strcmp(kind, pf_region_name(region.kind)) != 0)
-        region.kind++;
-    decode_totals(json, &region, problem);
-
-    /* The totals are the fields that every version has, so they win over shares that do not add up. */
-    struct pf_report_region detailed = region;
-    const json_t *pages = NULL;
-    detailed.share_count = pf_min(get_objects(json, "pages", &pages, problem), PF_REPORT_MAX_SHARES);
-    for (size_t i = 0; i < detailed.share_count; i++)
-        detailed.shares[i] = decode_share(json_array_get(pages, i), "bytes", problem);
-    bool agree = pages && pf_report_resident_bytes(&detailed) == pf_report_resident_bytes(&region) &&
-                 pf_report_large_bytes(&detailed) == pf_report_large_bytes(&region);
-    pf_report_add_region(out, agree ? &detailed : &region);
-}
-
-static void decode_binding(const json_t *json, struct pf_report_binding *out, struct pf_text *problem)
-{
-    const json_t *binding = get(json, "binding", JSON_OBJECT, problem), *threads = NULL;
-    GET_TEXT(out->policy, binding, "policy", problem);
-    GET_TEXT(out->reason, binding, "reason", problem);
-    out->thread_count = pf_min(get_objects(json, "threads", &threads, problem), PF_REPORT_MAX_THREADS);
-    for (size_t i = 0; i < out->thread_count; i++) {
-        const json_t *from = json_array_get(threads, i);
-        struct pf_report_thread *thread = &out->threads[i];
-        thread->omp_thread = get_index(from, "omp_thread", problem);
-        thread->tid = (int)get_number(from, "tid", INT_MAX, problem);
-        thread->node = get_index(from, "node", problem);
-        GET_TEXT(thread->cpus, from, "cpus", problem);
-        GET_TEXT(thread->seen, from, "seen", problem);
+    switch (field->type) {
+    case PF_FIELD_FLAG:
+        return json_is_boolean(value) ? NULL : "true or false";
+    case PF_FIELD_ENUM:
+    case PF_FIELD_TEXT:
+        return json_is_string(value) ? NULL : "a string";
+    case PF_FIELD_OBJECT:
+    case PF_FIELD_KEYED:
+        return json_is_object(value) ? NULL : "an object";
+    case PF_FIELD_LIST:
+        return json_is_array(value) ? NULL : "an array";
+    default:
+        return json_is_integer(value) ? NULL : "a whole number";
     }
 }
 
-static void decode_note(const json_t *json, struct pf_note *out, struct pf_text *problem)
+/* No process maps more or runs longer, and sums of such figures do not overflow. */
+static json_int_t most_of(const struct pf_field *field)
 {
-    const char *level = get_string(json, "level", problem);
-    out->level = PF_NOTE_FALLBACK;
-    while (out->level != PF_NOTE_INFO && strcmp(level, pf_note_level_name(out->level)) != 0)
-        out->level--;
-    GET_TEXT(out->topic, json, "topic", problem);
-    GET_TEXT(out->message, json, "message", problem);
+    if (field->type == PF_FIELD_BYTES || field->type == PF_FIELD_MILLISECONDS)
+        return (json_int_t)1 << (field->type == PF_FIELD_BYTES ? 56 : 48);
+    return field->type == PF_FIELD_PERCENT ? 100
+           : field->size == 8              ? INT64_MAX
+                                           : INT_MAX - (field->type == PF_FIELD_INDEX);
 }
 
-bool pf_report_decode(const json_t *json, struct pf_report *out, struct pf_text *problem)
+static uint64_t integer_of(struct decoder decoder, const struct pf_field *field, const char *key,
+                           const json_t *value)
 {
-    GET_TEXT(out->program, json, "program", problem);
-    GET_TEXT(out->host, json, "host", problem);
-    GET_TEXT(out->regions_unavailable, json, "regions_unavailable", problem);
-    out->pid = (int)get_number(json, "pid", INT_MAX, problem);
-    out->rank = get_index(json, "rank", problem);
-    out->rank_count = (int)get_number(json, "rank_count", INT_MAX, problem);
-    out->processes = (unsigned)get_number(json, "processes", UINT_MAX, problem);
-    out->elapsed_ms = get_number(json, "elapsed_ms", INT64_MAX, problem);
+    if (field->type == PF_FIELD_FLAG)
+        return json_is_true(value);
+    if (field->type == PF_FIELD_ENUM) {
+        for (unsigned i = 0; value && i < field->capacity; i++)
+            if (strcmp(json_string_value(value), field->name(i)) == 0)
+                return i;
+        return field->other;
+    }
+    json_int_t least = field->type == PF_FIELD_INDEX ? -1 : 0,
+               number = value ? json_integer_value(value) : least;
+    if (number >= least && number <= most_of(field))
+        return (uint64_t)number;
+    complain(decoder, key, "in a possible range");
+    return 0;
+}
 
-    const json_t *list = NULL;
-    for (size_t i = 0, count = get_objects(json, "regions", &list, problem); i < count; i++)
-        decode_region(json_array_get(list, i), out, problem);
-    if (!list)
-        complain(problem, "regions", "there");
-    decode_binding(json, &out->binding, problem);
-    pf_report_decode_numa(json, out, problem);
-    pf_report_decode_counts(json, out, problem);
-    pf_report_decode_spots(json, &out->hot_spots, problem);
-    out->note_count = pf_min(get_objects(json, "notes", &list, problem), PF_MAX_NOTES);
-    for (size_t i = 0; i < out->note_count; i++)
-        decode_note(json_array_get(list, i), &out->notes[i], problem);
+static void decode_value(struct decoder decoder, const struct pf_field *field, const char *key,
+                         const json_t *value, char *owner);
+
+static void decode_members(struct decoder decoder, const struct pf_field *fields, const json_t *object,
+                           char *owner)
+{
+    for (const struct pf_field *field = fields; field->size; field++)
+        if (!field->derived)
+            decode_value(decoder, field, field->key,
+                         field->key ? json_object_get(object, field->key) : object, owner);
+}
+
+static void decode_items(struct decoder decoder, const struct pf_field *field, const char *key,
+                         const json_t *value, char *owner)
+{
+    bool is_list = field->type == PF_FIELD_LIST;
+    size_t count = is_list ? json_array_size(value) : pf_max(field->capacity, 1);
+    /* An adapter that counts from 0 finds each item's place itself. */
+    if (!field->adapter || field->adapter->first)
+        count = pf_min(count, pf_max(field->capacity, 1));
+    if (is_list && !field->adapter)
+        *(size_t *)(owner + field->count_offset) = count;
+    for (size_t i = 0; i < count; i++) {
+        union pf_item scratch;
+        char *item =
+            field->adapter ? memset(&scratch, 0, field->size) : owner + field->offset + i * field->size;
+        const json_t *from = is_list ? json_array_get(value, i) : value;
+        if (is_list && !json_is_object(from))
+            complain(decoder, key, "an array of objects");
+        if (field->type == PF_FIELD_KEYED) {
+            /* Other fields hold other properties of the same item. */
+            pf_field_item(field, decoder.root, owner, i, &scratch);
+            decode_value(decoder, field->members, field->name((unsigned)i),
+                         json_object_get(from, field->name((unsigned)i)), item);
+        } else {
+            decode_members(decoder, field->members, from, item);
+        }
+        const char *fault =
+            field->adapter ? field->adapter->put(owner, field->adapter->first + i, item) : NULL;
+        if (fault && !decoder.problem->length)
+            pf_text_add(decoder.problem, "%s", fault);
+    }
+}
+
+static void decode_value(struct decoder decoder, const struct pf_field *field, const char *key,
+                         const json_t *value, char *owner)
+{
+    if (json_is_null(value))
+        value = NULL;
+    const char *expected = value ? expectation(field, value) : field->required ? "there" : NULL;
+    if (expected) {
+        complain(decoder, key, expected);
+        return;
+    }
+    if (value && !pf_field_is_known(field, owner))
+        pf_field_store(owner + field->known_offset, field->known_size, 1);
+    if (field->members) {
+        if (value)
+            decode_items(decoder, field, key, value, owner);
+    } else if (field->type == PF_FIELD_TEXT) {
+        pf_format(owner + field->offset, field->size, "%s",
+                  value             ? json_string_value(value)
+                  : field->if_empty ? field->if_empty
+                                    : "");
+        pf_report_make_printable(owner + field->offset);
+    } else if (value || field->type == PF_FIELD_INDEX || field->type == PF_FIELD_ENUM) {
+        pf_field_store(owner + field->offset, field->size, integer_of(decoder, field, key, value));
+    }
+}
+
+bool pf_decode(const struct pf_field *fields, const json_t *json, void *root, struct pf_text *problem)
+{
+    decode_members((struct decoder){root, problem}, fields, json, root);
     return !problem->length;
 }

@@ -1,4 +1,4 @@
-/* The saved reports that `pagefit report` was given. */
+/* Reads saved reports, one at a time. */
 #pragma once
 
 #include "report/report.h"
@@ -6,26 +6,12 @@
 #include <jansson.h>
 
 struct pf_saved {
-    char file[256];           /* where it was first read from */
-    json_t *json;             /* as it was read, with the members that we do not know */
-    struct pf_report *report; /* what we do know of it */
+    const char *file;               /* where it was first read from */
+    json_t *json;                   /* as it was read, with the members that we do not know */
+    const struct pf_report *report; /* what we do know of it; NULL for the result of `pagefit tune` */
 };
 
-/* Starts as all zeroes. */
-struct pf_saved_list {
-    size_t count, capacity;
-    struct pf_saved *items;
-    json_t *tunings; /* an array of the results of `pagefit tune`, or NULL */
-};
-
-/* Adds the report in a file, or each one in a merged file. "-" is standard input. Returns false after
- * printing what is wrong with the file. */
-bool pf_saved_read(struct pf_saved_list *list, const char *path);
-
-/* Orders the list by rank, and drops reports that were given twice. */
-void pf_saved_sort(struct pf_saved_list *list);
-
-void pf_saved_free(struct pf_saved_list *list);
-
-/* calloc, for a command that ends when memory runs out. */
-void *pf_saved_allocate(size_t count, size_t size);
+/* Calls `visit` for the report or the tuning in a file, or for each report in a merged file. What it is given
+ * lasts for the call. "-" is standard input. Returns false after printing what is wrong with the file. */
+typedef void pf_saved_visitor(const struct pf_saved *saved, void *context);
+bool pf_saved_read(const char *path, pf_saved_visitor *visit, void *context);

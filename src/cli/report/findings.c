@@ -1,15 +1,9 @@
-/* What stands out among the reports of a job. */
-#include "cli/report/merge.h"
+#include "cli/report/findings.h"
 
+#include "cli/allocate.h"
 #include "report/words.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-static const struct pf_report *report_of(const struct pf_merge_row *row)
-{
-    return row->saved->report;
-}
 
 /* `one` and `other` are the rows that it singles out, or NULL. */
 PF_PRINTF(5, 6)
@@ -27,8 +21,8 @@ static void add_finding(struct pf_merge *merge, const char *kind, struct pf_merg
     struct pf_merge_row *rows[] = {one, other};
     for (size_t i = 0; i < PF_COUNT(rows) && rows[i]; i++) {
         rows[i]->odd = true;
-        if (report_of(rows[i])->rank >= 0)
-            json_array_append_new(ranks, json_integer(report_of(rows[i])->rank));
+        if (rows[i]->rank >= 0)
+            json_array_append_new(ranks, json_integer(rows[i]->rank));
     }
     json_array_append_new(merge->findings,
                           json_pack("{ss so ss}", "kind", kind, "ranks", ranks, "message", message));
@@ -51,6 +45,7 @@ static const struct rule {
 
 struct sample {
     double value;
+    size_t index;
     struct pf_merge_row *row;
 };
 
@@ -58,19 +53,20 @@ static int compare_samples(const void *left, const void *right)
 {
     const struct sample *a = left, *b = right;
     return a->value != b->value ? (a->value > b->value) - (a->value < b->value)
-                                : (a->row > b->row) - (a->row < b->row);
+                                : (a->index > b->index) - (a->index < b->index);
 }
 
 static void find_outliers(struct pf_merge *merge, enum pf_metric metric)
 {
     const struct rule *rule = &rules[metric];
-    struct sample *samples = pf_saved_allocate(merge->count, sizeof *samples);
+    struct sample *samples = pf_allocate(merge->count, sizeof *samples);
     size_t count = 0;
-    for (struct pf_merge_row *row = merge->rows; row < merge->rows + merge->count; row++) {
+    for (size_t i = 0; i < merge->count; i++) {
+        struct pf_merge_row *row = merge->rows[i];
         const struct pf_figure *of = row->figures.of;
         double whole = metric == PF_METRIC_LARGE_BYTES ? (double)of[PF_METRIC_SIZE].value : 1;
         if (of[metric].known)
-            samples[count++] = (struct sample){(double)of[metric].value / whole, row};
+            samples[count++] = (struct sample){(double)of[metric].value / whole, i, row};
     }
     qsort(samples, count, sizeof *samples, compare_samples);
     for (size_t i = 0; i < count; i++) {
@@ -85,78 +81,45 @@ static void find_outliers(struct pf_merge *merge, enum pf_metric metric)
     free(samples);
 }
 
-/* Returns whether it fell back, and says how. */
-static bool describe_fallback(const struct pf_report *report, struct pf_text *out)
-{
-    for (size_t i = 0; i < report->note_count && !out->length; i++)
-        if (report->notes[i].level == PF_NOTE_FALLBACK)
-            pf_text_add(out, ": %s", report->notes[i].message);
-    for (size_t i = 0; i < report->region_count && !out->length; i++)
-        if (report->regions[i].fell_back)
-            pf_text_add(out, " in its %s", pf_report_region_name(&report->regions[i]));
-    return out->length != 0;
-}
-
-static bool describe_crowding(const struct pf_report *report, struct pf_text *out)
-{
-    for (size_t i = 0; i < report->note_count && !out->length; i++)
-        if (strcmp(report->notes[i].topic, "bind-shared") == 0)
-            pf_text_add(out, ": %s", report->notes[i].message);
-    return out->length != 0;
-}
-
 /* A trouble that all have is said once, and makes none of them odd. */
-static void find_trouble(struct pf_merge *merge, const char *kind, const char *words,
-                         bool (*describe)(const struct pf_report *, struct pf_text *))
+static void find_trouble(struct pf_merge *merge, enum pf_trouble trouble, const char *kind, const char *words)
 {
-    char how[512];
     size_t count = 0;
+    for (size_t i = 0; i < merge->count; i++)
+        count += merge->rows[i]->troubles[trouble] != NULL;
     for (size_t i = 0; i < merge->count; i++) {
-        struct pf_text text = PF_TEXT(how);
-        count += describe(report_of(&merge->rows[i]), &text);
-    }
-    if (count == merge->count) {
-        add_finding(merge, kind, NULL, NULL, "all of them %s; for example, %s%s", words,
-                    merge->rows[count - 1].name, how);
-        return;
-    }
-    for (struct pf_merge_row *row = merge->rows; row < merge->rows + merge->count; row++) {
-        struct pf_text text = PF_TEXT(how);
-        if (describe(report_of(row), &text))
-            add_finding(merge, kind, row, NULL, "%s %s%s", row->name, words, how);
+        struct pf_merge_row *row = merge->rows[i];
+        if (count == merge->count && i == count - 1)
+            add_finding(merge, kind, NULL, NULL, "all of them %s; for example, %s%s", words, row->name,
+                        row->troubles[trouble]);
+        else if (count < merge->count && row->troubles[trouble])
+            add_finding(merge, kind, row, NULL, "%s %s%s", row->name, words, row->troubles[trouble]);
     }
 }
 
 static void find_unmeasured(struct pf_merge *merge)
 {
-    for (struct pf_merge_row *row = merge->rows; row < merge->rows + merge->count; row++)
-        if (*report_of(row)->regions_unavailable)
-            add_finding(merge, "unmeasured", row, NULL, "the totals leave out the memory of %s: %s",
-                        row->name, report_of(row)->regions_unavailable);
+    for (struct pf_merge_row **row = merge->rows; row < merge->rows + merge->count; row++)
+        if ((*row)->troubles[PF_TROUBLE_UNMEASURED])
+            add_finding(merge, "unmeasured", *row, NULL, "the totals leave out the memory of %s%s",
+                        (*row)->name, (*row)->troubles[PF_TROUBLE_UNMEASURED]);
 }
 
 /* The CPUs that a process had a thread pinned to; with `or_seen`, all that it is known to have used. */
-static void take_footprint(const struct pf_report_binding *binding, bool or_seen, struct pf_cpuset *out)
+static struct pf_cpuset footprint_of(const struct pf_merge_row *row, bool or_seen)
 {
-    if (or_seen)
-        pf_report_gather_cpus(binding, true, out);
-    for (size_t i = 0; i < binding->thread_count; i++) {
-        int cpu = pf_report_only_cpu(&binding->threads[i]);
-        if (cpu >= 0)
-            pf_cpuset_add(out, (unsigned)cpu);
-    }
+    struct pf_cpuset cpus = row->pinned;
+    for (size_t word = 0; word < PF_COUNT(cpus.words) && or_seen; word++)
+        cpus.words[word] |= row->seen.words[word];
+    return cpus;
 }
 
-static bool check_pair(struct pf_merge *merge, const struct pf_cpuset *footprints, bool or_seen, size_t i,
-                       size_t j)
+static void report_sharing(struct pf_merge *merge, struct pf_merge_row *a, struct pf_merge_row *b,
+                           bool or_seen)
 {
-    const struct pf_report *a = report_of(&merge->rows[i]), *b = report_of(&merge->rows[j]);
-    if (a->rank < 0 || a->rank == b->rank || !*a->host || strcmp(a->host, b->host) != 0 ||
-        !pf_cpuset_common(&footprints[i], &footprints[j]))
-        return false;
-    struct pf_cpuset common;
+    struct pf_cpuset common = footprint_of(a, or_seen), other = footprint_of(b, or_seen);
     for (size_t word = 0; word < PF_COUNT(common.words); word++)
-        common.words[word] = footprints[i].words[word] & footprints[j].words[word];
+        common.words[word] &= other.words[word];
     char cpus[96];
     struct pf_text text = PF_TEXT(cpus);
     pf_report_add_set("", "CPU", &common, &text);
@@ -168,27 +131,37 @@ static bool check_pair(struct pf_merge *merge, const struct pf_cpuset *footprint
             a->rank, b->rank, cpus, a->host);
     else
         add_finding(
-            merge, "shared_cpu", &merge->rows[i], &merge->rows[j],
+            merge, "shared_cpu", a, b,
             "ranks %d and %d shared%s of %s, where both had a thread pinned. Give each rank cores of its "
             "own.",
             a->rank, b->rank, cpus, a->host);
-    return true;
 }
 
 /* Pins give one finding for each rank that shares with a lower one, or a crowded host would give thousands.
  * Free ranks meet by chance, so that is said once, and makes none of them odd. Returns whether any shared. */
 static bool find_shared_cpus(struct pf_merge *merge, bool or_seen)
 {
-    struct pf_cpuset *footprints = pf_saved_allocate(merge->count, sizeof *footprints);
+    struct pf_merge_row **rows = pf_merge_by_host(merge);
+    struct pf_merge_row **lowest =
+        pf_allocate(PF_MAX_CPUS, sizeof(struct pf_merge_row *)); /* of each CPU's users */
     bool found = false;
-    for (size_t j = 0; j < merge->count && !(found && or_seen); j++) {
-        take_footprint(&report_of(&merge->rows[j])->binding, or_seen, &footprints[j]);
-        size_t i = 0;
-        while (i < j && !check_pair(merge, footprints, or_seen, i, j))
-            i++;
-        found |= i < j;
+    for (size_t i = 0; i < merge->count && !(found && or_seen); i++) {
+        struct pf_merge_row *row = rows[i], *other = row;
+        if (row->rank < 0 || !*row->host)
+            continue;
+        struct pf_cpuset cpus = footprint_of(row, or_seen);
+        for (int cpu = pf_cpuset_next(&cpus, -1); cpu >= 0; cpu = pf_cpuset_next(&cpus, cpu)) {
+            if (!lowest[cpu] || strcmp(lowest[cpu]->host, row->host) != 0)
+                lowest[cpu] = row;
+            if (lowest[cpu]->rank < other->rank)
+                other = lowest[cpu];
+        }
+        if (other != row)
+            report_sharing(merge, other, row, or_seen);
+        found |= other != row;
     }
-    free(footprints);
+    free(lowest);
+    free(rows);
     return found;
 }
 
@@ -205,15 +178,13 @@ static void find_missing_ranks(struct pf_merge *merge)
 {
     enum { GAP_WIDTH = 24, SHOWN = 200 };
     size_t capacity = (merge->count + 1) * GAP_WIDTH;
-    struct pf_text list = pf_text_on(pf_saved_allocate(capacity, 1), capacity);
-    int next = 0, rank_count = 0;
+    struct pf_text list = pf_text_on(pf_allocate(capacity, 1), capacity);
+    int next = 0;
     for (size_t i = 0; i < merge->count; i++) {
-        const struct pf_report *report = report_of(&merge->rows[i]);
-        add_gap(&list, next, report->rank);
-        next = report->rank + 1;
-        rank_count = report->rank_count > rank_count ? report->rank_count : rank_count;
+        add_gap(&list, next, merge->rows[i]->rank);
+        next = merge->rows[i]->rank + 1;
     }
-    add_gap(&list, next, rank_count);
+    add_gap(&list, next, merge->total->rank_count);
     if (!list.length) {
         free(list.data);
         return;
@@ -227,13 +198,13 @@ static void find_missing_ranks(struct pf_merge *merge)
 static void find_mixed_runs(struct pf_merge *merge)
 {
     for (size_t i = 1; i < merge->count; i++) {
-        const struct pf_saved *a = merge->rows[i - 1].saved, *b = merge->rows[i].saved;
-        int size_a = a->report->rank_count, size_b = b->report->rank_count;
-        if (a->report->rank >= 0 && a->report->rank == b->report->rank)
+        const struct pf_merge_row *a = merge->rows[i - 1], *b = merge->rows[i];
+        int size_a = a->rank_count, size_b = b->rank_count;
+        if (a->rank >= 0 && a->rank == b->rank)
             add_finding(
                 merge, "mixed_runs", NULL, NULL,
                 "%s and %s are both of rank %d. They may be of different runs; the totals count both.",
-                a->file, b->file, a->report->rank);
+                a->file, b->file, a->rank);
         else if (size_a && size_b && size_a != size_b)
             add_finding(merge, "mixed_runs", NULL, NULL,
                         "%s is of a job of %d ranks and %s of one of %d, so they are of different runs.",
@@ -243,10 +214,11 @@ static void find_mixed_runs(struct pf_merge *merge)
 
 void pf_merge_examine(struct pf_merge *merge)
 {
+    merge->findings = json_array();
     find_missing_ranks(merge);
     find_mixed_runs(merge);
-    find_trouble(merge, "fallback", "fell back", describe_fallback);
-    find_trouble(merge, "crowded", "had threads that shared a CPU", describe_crowding);
+    find_trouble(merge, PF_TROUBLE_FALLBACK, "fallback", "fell back");
+    find_trouble(merge, PF_TROUBLE_CROWDED, "crowded", "had threads that shared a CPU");
     for (int metric = 0; metric < PF_METRIC_COUNT; metric++)
         find_outliers(merge, metric);
     find_unmeasured(merge);

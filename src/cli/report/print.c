@@ -1,9 +1,10 @@
-/* The merged reports, as a table and as JSON. */
-#include "cli/report/merge.h"
+#include "cli/report/print.h"
 
+#include "cli/allocate.h"
 #include "report/counts.h"
-#include "report/hot_spots.h"
-#include "report/json.h"
+#include "report/encode.h"
+#include "report/fields.h"
+#include "report/summary.h"
 #include "report/words.h"
 
 #include <string.h>
@@ -14,29 +15,31 @@ struct line {
     char cells[COLUMNS][280];
 };
 
-static const struct line heading = {{"rank", "host", "resident", "large", "page", "threads", "DTLB misses",
-                                     "ITLB misses", "page faults", "CPUs"}};
+static const char *heading_of(int column)
+{
+    return column == NAME   ? "rank"
+           : column == HOST ? "host"
+           : column == CPUS ? "CPUs"
+                            : pf_metric_headings[column - FIRST_FIGURE];
+}
 
 /* Line `index` of the table's body, whose last is the total. A cell with nothing to show has "-". */
 static void fill_line(const struct pf_merge *merge, size_t index, struct line *out)
 {
-    const struct pf_merge_row *row = index < merge->count ? &merge->rows[index] : NULL;
+    const struct pf_merge_row *row = index < merge->count ? merge->rows[index] : NULL;
     *out = (struct line){{"total"}};
     for (int metric = 0; metric < PF_METRIC_COUNT; metric++)
         pf_format(out->cells[FIRST_FIGURE + metric], sizeof out->cells[0], "%s",
                   pf_figure_word(row ? &row->figures : &merge->total_figures, metric).text);
     if (!row)
         return;
-    const struct pf_report *report = row->saved->report;
-    if (report->rank >= 0)
-        pf_format(out->cells[NAME], sizeof out->cells[0], "%d", report->rank);
+    if (row->rank >= 0)
+        pf_format(out->cells[NAME], sizeof out->cells[0], "%d", row->rank);
     else
         pf_format(out->cells[NAME], sizeof out->cells[0], "%s", row->name);
-    pf_format(out->cells[HOST], sizeof out->cells[0], "%s", report->host);
-    struct pf_cpuset cpus;
+    pf_format(out->cells[HOST], sizeof out->cells[0], "%s", row->host);
     struct pf_text text = PF_TEXT(out->cells[CPUS]);
-    pf_report_gather_cpus(&report->binding, false, &cpus);
-    pf_report_add_list(&cpus, &text);
+    pf_report_add_list(&row->allowed, &text);
 }
 
 /* A column that no line has a value for gets no width, and is left out. */
@@ -47,7 +50,7 @@ static void measure_columns(const struct pf_merge *merge, int widths[COLUMNS])
         fill_line(merge, i, &line);
         for (int column = 0; column < COLUMNS; column++) {
             const char *cell = line.cells[column];
-            size_t width = pf_max(strlen(cell), strlen(heading.cells[column]));
+            size_t width = pf_max(strlen(cell), strlen(heading_of(column)));
             if (*cell && strcmp(cell, "-") != 0)
                 widths[column] = (int)pf_max((size_t)widths[column], width);
         }
@@ -74,13 +77,11 @@ static void print_totals(const struct pf_merge *merge)
 {
     const struct pf_report *total = merge->total;
     putchar('\n');
-    for (size_t i = 0; i < total->region_count; i++) {
-        char pages[512];
-        struct pf_text text = PF_TEXT(pages);
-        pf_report_describe_pages(&total->regions[i], &text);
-        printf("%-6s%10s  %s\n", pf_report_region_name(&total->regions[i]),
-               pf_bytes_word(pf_report_resident_bytes(&total->regions[i])).text, pages);
-    }
+    fflush(stdout);
+    struct pf_summary summary = pf_summary_on(fileno(stdout), "");
+    pf_view_memory(total, &summary.view);
+    pf_view_numa(total, &summary.view);
+    pf_view_spots(total, &summary.view);
     for (size_t event = PF_BASIC_EVENTS; event < pf_report_event_count(total); event++)
         if (total->counters.of[event].available)
             printf("%s: %s%s in all\n", pf_report_event_label(total, event),
@@ -119,37 +120,39 @@ void pf_merge_print_table(const struct pf_merge *merge)
 {
     int widths[COLUMNS] = {0};
     measure_columns(merge, widths);
-    struct line line = heading;
-    if (merge->rows[merge->count - 1].saved->report->rank < 0)
+    struct line line;
+    for (int column = 0; column < COLUMNS; column++)
+        pf_format(line.cells[column], sizeof line.cells[column], "%s", heading_of(column));
+    if (merge->rows[merge->count - 1]->rank < 0)
         pf_format(line.cells[NAME], sizeof line.cells[NAME], "file");
     print_line(&line, widths, false);
     for (size_t i = 0; i <= merge->count; i++) {
         fill_line(merge, i, &line);
-        print_line(&line, widths, i < merge->count && merge->rows[i].odd);
+        print_line(&line, widths, i < merge->count && merge->rows[i]->odd);
     }
     print_totals(merge);
-    fflush(stdout);
-    pf_report_print_spots(&merge->total->hot_spots, &(struct pf_rows){.fd = fileno(stdout)});
     print_findings(merge->findings);
 }
 
 void pf_merge_print_json(const struct pf_merge *merge)
 {
-    json_t *total = pf_report_to_json(merge->total), *reports = json_array(), *odd = json_array();
-    for (const struct pf_merge_row *row = merge->rows; row < merge->rows + merge->count; row++) {
-        json_t *copy = json_copy(row->saved->json);
-        json_object_set_new(copy, "file", json_string(row->saved->file));
-        json_array_append_new(reports, copy);
-        if (row->odd && row->saved->report->rank >= 0)
-            json_array_append_new(odd, json_integer(row->saved->report->rank));
+    static const char *const summed[] = {"format",    "version",  "regions", "threads", "placement",
+                                         "migration", "counters", "profile", "usage"};
+    json_t *total = pf_need(pf_encode(pf_report_fields, merge->total)), *json = json_object(),
+           *reports = json_array(), *odd = json_array();
+    for (size_t i = 0; i < PF_COUNT(summed); i++)
+        json_object_set(json, summed[i], json_object_get(total, summed[i]));
+    for (size_t i = 0; i < merge->count; i++) {
+        const struct pf_merge_row *row = merge->rows[i];
+        json_object_set_new(row->json, "file", json_string(row->file));
+        json_array_append(reports, row->json);
+        if (row->odd && row->rank >= 0)
+            json_array_append_new(odd, json_integer(row->rank));
     }
-    json_t *json = json_pack("{si ss sO s[] sO sO so ss? sO so}", "format", PF_REPORT_FORMAT, "version",
-                             PF_VERSION, "regions", json_object_get(total, "regions"), "threads", "counters",
-                             json_object_get(total, "counters"), "profile", json_object_get(total, "profile"),
-                             "odd_ranks", odd, "missing_ranks", merge->missing_ranks, "findings",
-                             merge->findings, "reports", reports);
-    if (!json)
-        pf_die("out of memory. Merge fewer reports at a time.");
+    json_t *rest = pf_need(json_pack("{so ss? sO so}", "odd_ranks", odd, "missing_ranks",
+                                     merge->missing_ranks, "findings", merge->findings, "reports", reports));
+    json_object_update(json, rest);
+    json_decref(rest);
     json_dumpf(json, stdout, PF_REPORT_JSON_FLAGS);
     putchar('\n');
     json_decref(json);

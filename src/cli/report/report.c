@@ -2,9 +2,10 @@
 #include "cli/commands.h"
 #include "cli/flags.h"
 #include "cli/html/save.h"
-#include "cli/report/merge.h"
+#include "cli/report/findings.h"
+#include "cli/report/print.h"
 #include "cli/tune/text.h"
-#include "report/json.h"
+#include "report/encode.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -33,34 +34,43 @@ const struct pf_syntax pf_report_syntax = {
         },
 };
 
-static void show(const struct pf_saved_list *list, bool json)
+struct files {
+    struct pf_merge merge;
+    json_t *tunings;
+};
+
+static void add(const struct pf_saved *saved, void *context)
 {
-    if (list->count == 1 && json) {
-        json_dumpf(list->items[0].json, stdout, PF_REPORT_JSON_FLAGS);
+    struct files *files = context;
+    if (saved->report)
+        pf_merge_add(&files->merge, saved);
+    else
+        json_array_append(files->tunings, saved->json);
+}
+
+static void show(const struct pf_merge *merge, bool json)
+{
+    if (merge->count == 1 && json) {
+        json_dumpf(merge->rows[0]->json, stdout, PF_REPORT_JSON_FLAGS);
         putchar('\n');
-    } else if (list->count == 1) {
-        int error = pf_report_print(list->items[0].report, STDOUT_FILENO);
+    } else if (merge->count == 1) {
+        int error = pf_report_print(merge->first, STDOUT_FILENO);
         if (error && error != -EPIPE)
             pf_die("cannot write the output: %s", strerror(-error));
-    } else if (list->count) {
-        struct pf_merge merge;
-        pf_merge_build(list, &merge);
-        (json ? pf_merge_print_json : pf_merge_print_table)(&merge);
-        pf_merge_free(&merge);
+    } else if (merge->count) {
+        (json ? pf_merge_print_json : pf_merge_print_table)(merge);
     }
 }
 
-static void show_tunings(const struct pf_saved_list *list, bool json)
+static void show_tunings(const struct files *files, bool json)
 {
-    size_t count = json_array_size(list->tunings);
-    if (json && count && count + list->count > 1)
-        pf_die("a tuning cannot be merged with other files, so give --json one at a time");
+    size_t count = json_array_size(files->tunings);
     for (size_t i = 0; i < count; i++) {
         if (json)
-            json_dumpf(json_array_get(list->tunings, i), stdout, PF_REPORT_JSON_FLAGS);
+            json_dumpf(json_array_get(files->tunings, i), stdout, PF_REPORT_JSON_FLAGS);
         else
-            pf_tuning_print(json_array_get(list->tunings, i));
-        if (json || i + 1 < count || list->count)
+            pf_tuning_print(json_array_get(files->tunings, i));
+        if (json || i + 1 < count || files->merge.count)
             putchar('\n');
     }
     fflush(stdout);
@@ -70,7 +80,7 @@ int pf_command_report(int argc, char **argv)
 {
     (void)argc;
     struct options options = {0};
-    char **files = pf_flags_parse(&pf_report_syntax, argv, &options, NULL).operands;
+    char **paths = pf_flags_parse(&pf_report_syntax, argv, &options, NULL).operands;
     const char *page = options.page;
     bool json = options.json;
     if (page && (json || !*page))
@@ -78,22 +88,30 @@ int pf_command_report(int argc, char **argv)
                "page.html");
     if (page)
         pf_html_check_path(page);
-    if (!*files)
+    if (!*paths)
         pf_die(
             "name the report to show: pagefit report FILE... To save one: pagefit run --report FILE PROGRAM");
 
     /* One bad file among a job's thousand does not hide the others. */
-    struct pf_saved_list list = {0};
+    struct files files = {{.keeps_json = json}, json_array()};
     bool all_good = true;
-    for (; *files; files++)
-        all_good &= pf_saved_read(&list, *files);
-    pf_saved_sort(&list);
-    if (page) {
-        pf_html_save(&list, page);
-    } else {
-        show_tunings(&list, json);
-        show(&list, json);
+    for (; *paths; paths++)
+        all_good &= pf_saved_read(*paths, add, &files);
+    size_t tunings = json_array_size(files.tunings);
+    if ((json || page) && tunings && tunings + files.merge.count > 1)
+        pf_die("a tuning cannot be merged with other files, so give %s one at a time",
+               json ? "--json" : "--html");
+    if (files.merge.count > 1) {
+        pf_merge_finish(&files.merge);
+        pf_merge_examine(&files.merge);
     }
-    pf_saved_free(&list);
+    if (!page) {
+        show_tunings(&files, json);
+        show(&files.merge, json);
+    } else if (tunings || files.merge.count) {
+        pf_html_save(&files.merge, json_array_get(files.tunings, 0), page);
+    }
+    pf_merge_free(&files.merge);
+    json_decref(files.tunings);
     return all_good ? EXIT_SUCCESS : PF_EXIT_FAILURE;
 }

@@ -1,6 +1,6 @@
 /* The TLB's part of a read against the pages touched, in plain characters. Both axes are logarithmic, since
  * the two levels differ tenfold in cost. */
-#include "cli/tlb/tlb.h"
+#include "cli/tlb/curves.h"
 
 #include "cli/tlb/pages.h"
 

@@ -1,5 +1,5 @@
 /* The findings of `pagefit tlb`, as a table and as JSON. */
-#include "cli/tlb/tlb.h"
+#include "cli/tlb/curves.h"
 
 #include "cli/json_output.h"
 #include "report/words.h"

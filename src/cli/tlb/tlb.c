@@ -1,5 +1,5 @@
 /* pagefit tlb: times each page size that is on offer, and finds the TLB's levels in the curves. */
-#include "cli/tlb/tlb.h"
+#include "cli/tlb/curves.h"
 
 #include "base/log.h"
 #include "cli/commands.h"

@@ -1,5 +1,5 @@
 /* The result of a tuning as JSON, from which its table is printed too. */
-#include "cli/tune/tune.h"
+#include "cli/tune/tuning.h"
 
 #include "cli/json_output.h"
 #include "cli/measure/stats.h"

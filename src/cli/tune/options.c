@@ -1,5 +1,5 @@
 /* The command line of `pagefit tune`. */
-#include "cli/tune/tune.h"
+#include "cli/tune/tuning.h"
 
 #include "cli/commands.h"
 #include "cli/environment.h"

@@ -1,5 +1,5 @@
 /* What `pagefit tune` shows while it works. */
-#include "cli/tune/tune.h"
+#include "cli/tune/tuning.h"
 
 #include "report/words.h"
 

@@ -1,6 +1,6 @@
 /* Makes one run of one setting, and judges it: whether it counts, and with what figure. */
 #include "cli/tune/evidence.h"
-#include "cli/tune/tune.h"
+#include "cli/tune/tuning.h"
 #include "report/words.h"
 
 #include <math.h>

@@ -7,8 +7,8 @@
 #include "cli/report/check.h"
 #include "cli/shim.h"
 #include "cli/tune/text.h"
-#include "cli/tune/tune.h"
-#include "report/json.h"
+#include "cli/tune/tuning.h"
+#include "report/encode.h"
 #include "report/words.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* How settings and notes are spelled. */
-#include "cli/tune/tune.h"
+#include "cli/tune/tuning.h"
 
 #include "cli/json_output.h"
 

@@ -1,5 +1,4 @@
-/* The chart of who ran where: a line for each thread or rank, and a column for each CPU. */
-#include "cli/html/sections.h"
+#include "cli/html/cpu_chart.h"
 
 #include <math.h>
 
@@ -16,10 +15,10 @@ static double left_of(const struct grid *grid, double cpu)
 }
 
 /* A run of CPUs is one mark. */
-static void draw_set(FILE *out, const struct grid *grid, size_t line, const struct pf_html_seat *seat,
+static void draw_set(FILE *out, const struct grid *grid, size_t index, const struct pf_chart_line *line,
                      bool seen)
 {
-    const struct pf_cpuset *set = seen ? &seat->seen : &seat->allowed;
+    const struct pf_cpuset *set = seen ? &line->seen : &line->allowed;
     double gap = grid->line_height >= 8 ? 2 : 0;
     for (int first = pf_cpuset_next(set, -1), last; first >= 0; first = pf_cpuset_next(set, last)) {
         for (last = first; pf_cpuset_has(set, (unsigned)last + 1);)
@@ -27,10 +26,9 @@ static void draw_set(FILE *out, const struct grid *grid, size_t line, const stru
         pf_html(out,
                 "<rect class=\"s%d%s\" x=\"%.2f%%\" width=\"%.2f%%\" y=\"%.2f\" height=\"%.2f\"><title>%s: "
                 "%s CPU %d",
-                seat->node < 0 ? PF_HTML_GREY : seat->node % PF_HTML_SHADES, seen ? "" : " faint",
-                left_of(grid, first), fmax(0.2, 100.0 * (last - first + 1) / grid->cpus),
-                (double)line * grid->line_height + gap, fmax(1, grid->line_height - 2 * gap), seat->label,
-                seen ? "seen on" : "allowed", first);
+                line->node < 0 ? PF_GREY : line->node % PF_SHADES, seen ? "" : " faint", left_of(grid, first),
+                fmax(0.2, 100.0 * (last - first + 1) / grid->cpus), (double)index * grid->line_height + gap,
+                fmax(1, grid->line_height - 2 * gap), line->label, seen ? "seen on" : "allowed", first);
         if (last > first)
             pf_html(out, " to %d", last);
         pf_html(out, "</title></rect>");
@@ -54,30 +52,37 @@ static void draw_axis(FILE *out, const struct grid *grid, double height)
     pf_html(out, "<text x=\"-8\" y=\"%.2f\" text-anchor=\"end\">CPU</text>\n", height + LABEL_HEIGHT);
 }
 
+static void node_key(FILE *out, int node)
+{
+    char words[24];
+    pf_format(words, sizeof words, "NUMA node %d", node);
+    pf_html_key(out, node % PF_SHADES, words);
+}
+
 static void draw_keys(FILE *out, const struct pf_cpuset *nodes, bool spans_nodes)
 {
     pf_html(out, "<p class=\"soft\">");
     for (int node = pf_cpuset_next(nodes, -1); node >= 0; node = pf_cpuset_next(nodes, node))
-        pf_html_node_key(out, node);
+        node_key(out, node);
     if (spans_nodes)
-        pf_html_key(out, PF_HTML_GREY, "several nodes");
+        pf_html_key(out, PF_GREY, "several nodes");
     pf_html(out, "Solid: seen running there. Pale: allowed there.</p>\n");
 }
 
-void pf_html_seats(FILE *out, size_t count,
-                   void (*fill)(const void *context, size_t index, struct pf_html_seat *seat),
-                   const void *context)
+void pf_html_cpu_chart(FILE *out, size_t count,
+                       void (*fill)(const void *context, size_t index, struct pf_chart_line *line),
+                       const void *context)
 {
-    struct pf_html_seat seat;
+    struct pf_chart_line line;
     struct pf_cpuset all = {0}, nodes = {0};
     bool spans_nodes = false;
     for (size_t i = 0; i < count; i++) {
-        fill(context, i, &seat);
+        fill(context, i, &line);
         for (size_t word = 0; word < PF_COUNT(all.words); word++)
-            all.words[word] |= seat.allowed.words[word] | seat.seen.words[word];
-        if (seat.node >= 0 && seat.node < PF_MAX_CPUS)
-            pf_cpuset_add(&nodes, (unsigned)seat.node);
-        spans_nodes |= seat.node < 0;
+            all.words[word] |= line.allowed.words[word] | line.seen.words[word];
+        if (line.node >= 0 && line.node < PF_MAX_CPUS)
+            pf_cpuset_add(&nodes, (unsigned)line.node);
+        spans_nodes |= line.node < 0;
     }
     struct grid grid = {.first_cpu = pf_cpuset_next(&all, -1),
                         .line_height = fmin(MOST_LINE_HEIGHT, MOST_HEIGHT / fmax(1, (double)count))};
@@ -95,12 +100,12 @@ void pf_html_seats(FILE *out, size_t count,
     while ((double)label_step * grid.line_height < LABEL_HEIGHT)
         label_step *= 2;
     for (size_t i = 0; i < count; i++) {
-        fill(context, i, &seat);
-        draw_set(out, &grid, i, &seat, false);
-        draw_set(out, &grid, i, &seat, true);
+        fill(context, i, &line);
+        draw_set(out, &grid, i, &line, false);
+        draw_set(out, &grid, i, &line, true);
         if (i % label_step == 0)
             pf_html(out, "<text x=\"-8\" y=\"%.2f\" dy=\".35em\" text-anchor=\"end\">%s</text>",
-                    ((double)i + 0.5) * grid.line_height, seat.label);
+                    ((double)i + 0.5) * grid.line_height, line.label);
         putc('\n', out);
     }
     pf_html(out, "</svg></div>\n");

@@ -1,10 +1,12 @@
-#include "report/hot_spots.h"
+/* The rows that `--counters sample` adds. */
+#include "report/view.h"
 
 #include "report/words.h"
 
 enum { SHOWN = 4, FEW_SAMPLES = 50 };
 
-const char *pf_spots_measure(const struct pf_hot_spots *spots, enum pf_sample_cause cause)
+/* What a table's weights are. */
+static const char *measure_of(const struct pf_hot_spots *spots, enum pf_sample_cause cause)
 {
     if (cause == PF_SAMPLE_TIME)
         return *spots->data_unavailable ? "CPU time" : "time spent at accesses";
@@ -33,7 +35,7 @@ static void describe_blocks(const struct pf_spot *spot, struct pf_text *out)
         pf_text_add(out, ", called by %s", spot->caller);
 }
 
-void pf_spot_describe(const struct pf_spot *spot, struct pf_text *out)
+static void describe_spot(const struct pf_spot *spot, struct pf_text *out)
 {
     switch (spot->kind) {
     case PF_SPOT_FUNCTION:
@@ -62,23 +64,28 @@ void pf_spot_describe(const struct pf_spot *spot, struct pf_text *out)
 }
 
 /* Below the first, a spot needs a hundredth of the total. */
-static void print_spots(const char *label, const struct pf_spots *spots, uint64_t total, struct pf_rows *out)
+static void view_spots(const char *label, const struct pf_spots *spots, uint64_t total, struct pf_view *view)
 {
-    for (size_t i = 0; i < pf_min(spots->count, SHOWN) && (!i || spots->of[i].weight >= total / 100); i++) {
-        char line[512];
-        struct pf_text text = PF_TEXT(line);
-        pf_spot_describe(&spots->of[i], &text);
-        pf_print_row(out, i ? " " : label, "%10s  %s",
-                     pf_percent_word(spots->of[i].weight, pf_max(total, spots->of[i].weight)).text, line);
+    size_t count = view->is_roomy ? spots->count : pf_min(spots->count, SHOWN);
+    for (size_t i = 0; i < count && (!i || spots->of[i].weight >= total / 100); i++) {
+        const struct pf_spot *spot = &spots->of[i];
+        char words[512];
+        struct pf_text text = PF_TEXT(words);
+        struct pf_bar bar;
+        describe_spot(spot, &text);
+        pf_bar_of((double)spot->weight, (double)total, spot->kind == PF_SPOT_FUNCTION ? 3 : 1, &bar);
+        struct pf_word share = pf_percent_word(spot->weight, pf_max(total, spot->weight));
+        view->draw(view, &(struct pf_row){
+                             .label = i ? "" : label, .figure = share.text, .words = words, .bar = &bar});
     }
 }
 
-static void print_table(const struct pf_hot_spots *spots, enum pf_sample_cause cause, struct pf_rows *out)
+static void view_table(const struct pf_hot_spots *spots, enum pf_sample_cause cause, struct pf_view *view)
 {
     const struct pf_spot_table *table = &spots->tables[cause];
     char line[512];
     struct pf_text text = PF_TEXT(line);
-    pf_text_add(&text, "samples of %s", pf_spots_measure(spots, cause));
+    pf_text_add(&text, "samples of %s", measure_of(spots, cause));
     if (cause == PF_SAMPLE_TIME)
         pf_text_add(&text, ", not of misses; shares are of %s of CPU time",
                     pf_duration_word(table->total / 1000000).text);
@@ -86,27 +93,28 @@ static void print_table(const struct pf_hot_spots *spots, enum pf_sample_cause c
         pf_text_add(&text, " (%s)", table->event);
     if (table->samples < FEW_SAMPLES)
         pf_text_add(&text, "; too few to rely on");
-    pf_print_row(out, "profile", "%10s  %s", pf_count_word(table->samples).text, line);
-    print_spots("  functions", &table->functions, table->total, out);
-    print_spots("  data", &table->data, table->total, out);
+    pf_view_row(view, "profile", pf_count_word(table->samples).text, "%s", line);
+    view_spots("  functions", &table->functions, table->total, view);
+    view_spots("  data", &table->data, table->total, view);
 }
 
-void pf_report_print_spots(const struct pf_hot_spots *spots, struct pf_rows *out)
+void pf_view_spots(const struct pf_report *report, struct pf_view *view)
 {
+    const struct pf_hot_spots *spots = &report->hot_spots;
     bool any = false;
     for (int cause = 0; cause < PF_SAMPLE_CAUSES; cause++) {
         if (spots->tables[cause].sampled) {
-            print_table(spots, cause, out);
+            view_table(spots, cause, view);
             any = true;
         }
     }
     if (*spots->unavailable)
-        pf_print_row(out, "profile", "%s: %s", any ? "incomplete" : "unavailable", spots->unavailable);
+        pf_view_row(view, "profile", NULL, "%s: %s", any ? "incomplete" : "unavailable", spots->unavailable);
     if (any && *spots->data_unavailable)
-        pf_print_row(out, "  data", "unavailable: %s", spots->data_unavailable);
+        pf_view_row(view, "  data", NULL, "unavailable: %s", spots->data_unavailable);
     if (any && *spots->names_unavailable)
-        pf_print_row(out, "  names", "unavailable: %s", spots->names_unavailable);
+        pf_view_row(view, "  names", NULL, "unavailable: %s", spots->names_unavailable);
     if (spots->lost_samples)
-        pf_print_row(out, "profile", "%10s  samples were lost, as they came faster than they were read",
-                     pf_count_word(spots->lost_samples).text);
+        pf_view_row(view, "profile", pf_count_word(spots->lost_samples).text,
+                    "samples were lost, as they came faster than they were read");
 }

@@ -1,13 +1,13 @@
-/* The summary's rows of counts: one for each event, and a table by thread. */
+/* The rows of counts: one for each event, and a table by thread. */
 #include "report/counts.h"
+#include "report/view.h"
 #include "report/words.h"
 
 #include <string.h>
 
 enum { MOST_ROWS = 8, BUSIEST_ROWS = 6 };
 
-/* A label may fill its column, or run over. */
-static void print_count(const struct pf_report *report, size_t event, struct pf_rows *out)
+static void view_count(const struct pf_report *report, size_t event, struct pf_view *view)
 {
     const struct pf_report_counter *counter = &report->counters.of[event];
     const char *label = pf_report_event_label(report, event);
@@ -24,12 +24,11 @@ static void print_count(const struct pf_report *report, size_t event, struct pf_
         pf_text_add(&text, "  %s", counter->event);
     if (counter->inferred)
         pf_text_add(&text, " (inferred: it was counted part of the time)");
-    int over = (int)(pf_max(strlen(label), 12) - 12);
-    pf_print_row(out, label, " %*s%s", over < 9 ? 9 - over : 0, pf_count_word(counter->value).text, line);
+    pf_view_row(view, label, pf_count_word(counter->value).text, "%s", text.length ? line + 2 : "");
 }
 
 /* A reason is said once. Without TLB counts, the other hardware events go unmentioned. */
-static void print_events(const struct pf_report *report, struct pf_rows *out)
+static void view_events(const struct pf_report *report, struct pf_view *view)
 {
     static const enum pf_event order[PF_EVENT_COUNT] = {PF_EVENT_DTLB_MISSES,  PF_EVENT_ITLB_MISSES,
                                                         PF_EVENT_L1D_MISSES,   PF_EVENT_CYCLES,
@@ -43,39 +42,49 @@ static void print_events(const struct pf_report *report, struct pf_rows *out)
                    *label = pf_report_event_label(report, event);
         bool minor = event >= PF_BASIC_EVENTS && event < PF_EVENT_COUNT;
         if (counters->of[event].available) {
-            print_count(report, event, out);
+            view_count(report, event, view);
         } else if (minor ? has_tlb && *reason : has_tlb || event != PF_EVENT_ITLB_MISSES) {
             bool news = *reason && strcmp(reason, said) != 0;
-            pf_print_row(out, event == PF_EVENT_DTLB_MISSES && !has_tlb ? "TLB misses" : label,
-                         "%sunavailable%s%s", strlen(label) < 12 ? "" : " ", news ? ": " : "",
-                         news ? reason : "");
+            pf_view_row(view, event == PF_EVENT_DTLB_MISSES && !has_tlb ? "TLB misses" : label, NULL,
+                        "unavailable%s%s", news ? ": " : "", news ? reason : "");
             said = reason;
         }
     }
 }
 
-static int column_width(const struct pf_report *report, size_t event)
-{
-    return (int)pf_max(strlen(pf_report_event_label(report, event)), 10);
-}
+struct table {
+    const struct pf_report *report;
+    unsigned columns; /* a bit for each event */
+    uint64_t most_us;
+};
 
-/* Prints the table's heading if there is no tally. `columns` has a bit for each event. */
-static void print_tally(const struct pf_report *report, const struct pf_report_tally *tally, unsigned columns,
-                        struct pf_rows *out)
+/* Draws the table's heading if there is no tally. */
+static void view_tally(const struct table *table, const struct pf_report_tally *tally, struct pf_view *view)
 {
-    char line[900], label[32];
-    struct pf_text text = PF_TEXT(line);
-    for (size_t event = 0; event < pf_report_event_count(report); event++) {
-        struct pf_word word =
+    struct pf_word words[PF_MAX_EVENTS], time = {"CPU time"};
+    struct pf_cell cells[PF_MAX_EVENTS];
+    char label[40] = "by thread";
+    struct pf_bar bar;
+    struct pf_row row = {.label = label,
+                         .figure = time.text,
+                         .cells = cells,
+                         .heads = tally ? 0 : table->report->tallies.count};
+    for (size_t event = 0; event < pf_report_event_count(table->report); event++) {
+        const char *name = pf_report_event_label(table->report, event);
+        words[event] =
             tally && pf_tally_has(tally, event) ? pf_count_word(tally->values[event]) : (struct pf_word){"-"};
-        if (columns >> event & 1)
-            pf_text_add(&text, "  %*s", column_width(report, event),
-                        tally ? word.text : pf_report_event_label(report, event));
+        if (table->columns >> event & 1)
+            cells[row.cell_count++] =
+                (struct pf_cell){tally ? words[event].text : name, (int)pf_max(strlen(name), 10)};
     }
-    pf_format(label, sizeof label, tally ? "  %s" : "by thread", tally ? pf_tally_name(tally).text : "");
-    int width = 22 - (int)pf_max(strlen(label), 12);
-    pf_print_row(out, label, "%*s%s", width, tally ? pf_duration_word(tally->cpu_us / 1000).text : "CPU time",
-                 line);
+    if (tally) {
+        pf_format(label, sizeof label, "  %s%s", pf_tally_name(tally).text,
+                  tally->ended && view->is_roomy ? ", ended" : "");
+        time = pf_duration_word(tally->cpu_us / 1000);
+        pf_bar_of((double)tally->cpu_us, (double)table->most_us, tally->omp_thread < 0 ? PF_GREY : 0, &bar);
+        row.bar = &bar;
+    }
+    view->draw(view, &row);
 }
 
 static uint64_t weight_of(const struct pf_report_tally *tally)
@@ -93,20 +102,23 @@ static bool is_among_busiest(const struct pf_report_tallies *tallies, size_t ind
     return busier < BUSIEST_ROWS;
 }
 
-static void print_threads(const struct pf_report *report, struct pf_rows *out)
+static void view_threads(const struct pf_report *report, struct pf_view *view)
 {
     const struct pf_report_tallies *tallies = &report->tallies;
     if (tallies->count < 2)
         return;
-    unsigned columns = 0;
-    for (size_t i = 0; i < tallies->count; i++)
-        columns |= tallies->of[i].known;
-    print_tally(report, NULL, columns, out);
-    struct pf_report_tally others = {.omp_thread = -1, .known = columns};
+    struct table table = {.report = report};
+    for (size_t i = 0; i < tallies->count; i++) {
+        table.columns |= tallies->of[i].known;
+        table.most_us = pf_max(table.most_us, tallies->of[i].cpu_us);
+    }
+    view_tally(&table, NULL, view);
+    struct pf_report_tally others = {.omp_thread = -1, .known = table.columns};
     for (size_t i = 0; i < tallies->count; i++) {
         const struct pf_report_tally *tally = &tallies->of[i];
-        if (tallies->count <= MOST_ROWS || !tally->threads || (tally->tid && is_among_busiest(tallies, i))) {
-            print_tally(report, tally, columns, out);
+        if (view->is_roomy || tallies->count <= MOST_ROWS || !tally->threads ||
+            (tally->tid && is_among_busiest(tallies, i))) {
+            view_tally(&table, tally, view);
             continue;
         }
         others.threads += tally->threads;
@@ -116,20 +128,20 @@ static void print_threads(const struct pf_report *report, struct pf_rows *out)
             others.values[event] += tally->values[event];
     }
     if (others.threads)
-        print_tally(report, &others, columns, out);
+        view_tally(&table, &others, view);
 }
 
-void pf_report_print_counts(const struct pf_report *report, struct pf_rows *out)
+void pf_view_counts(const struct pf_report *report, struct pf_view *view)
 {
     enum { NOTABLE_MS = 100 };
     const struct pf_report_counters *counters = &report->counters;
-    print_events(report, out);
-    print_threads(report, out);
+    view_events(report, view);
+    view_threads(report, view);
     bool began_late = false;
     for (size_t event = 0; event < pf_report_event_count(report); event++)
         began_late |=
             counters->of[event].available && strcmp(counters->of[event].event, PF_KERNEL_FAULTS) != 0;
     if (began_late && counters->missed_ms >= NOTABLE_MS)
-        pf_print_row(out, "note", "the counts leave out the first %s",
-                     pf_duration_word(counters->missed_ms).text);
+        pf_view_row(view, "note", NULL, "the counts leave out the first %s",
+                    pf_duration_word(counters->missed_ms).text);
 }
