@@ -44,7 +44,7 @@ static size_t edit_distance(struct pf_slice a, struct pf_slice b)
     return cost[a.length][b.length];
 }
 
-void pf_guess_offer(struct pf_guess *guess, const char *name)
+void pf_guess_consider(struct pf_guess *guess, const char *name)
 {
     struct pf_slice known = pf_slice_of(name);
     if (guess->typed.length > LONGEST_NAME || known.length > LONGEST_NAME)

@@ -14,4 +14,4 @@ struct pf_guess {
     size_t distance;
 };
 
-void pf_guess_offer(struct pf_guess *guess, const char *name);
+void pf_guess_consider(struct pf_guess *guess, const char *name);

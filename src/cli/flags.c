@@ -22,7 +22,7 @@ static _Noreturn void reject(const struct parser *parser, const char *typed)
     struct pf_guess guess = {.typed = {name, strcspn(name, "=")}};
     for (const struct pf_flag *flag = parser->flags.of; flag->name; flag++)
         if (!flag->refusal)
-            pf_guess_offer(&guess, flag->name);
+            pf_guess_consider(&guess, flag->name);
     if (guess.best)
         pf_die("unknown option '%s'. Did you mean --%s?", typed, guess.best);
     pf_die("unknown option '%s'. For the list: pagefit %s --help", typed, parser->syntax->name);

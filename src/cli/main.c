@@ -36,7 +36,7 @@ static const struct command *find_command(const char *name)
     for (size_t i = 0; i < PF_COUNT(commands); i++) {
         if (strcmp(name, commands[i].syntax->name) == 0)
             return &commands[i];
-        pf_guess_offer(&guess, commands[i].syntax->name);
+        pf_guess_consider(&guess, commands[i].syntax->name);
     }
     if (strchr(name, '/') && access(name, X_OK) == 0)
         pf_die("'%s' is no command. To run it: pagefit run %s", name, name);

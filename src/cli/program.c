@@ -198,7 +198,7 @@ void pf_program_require(const char *name, struct pf_program *out)
 }
 
 static const struct {
-    const char *clause, *cure;
+    const char *clause, *fix;
 } barriers[] = {
     [PF_BARRIER_NONE] = {"", ""},
     [PF_BARRIER_STATIC] = {"is statically linked", "Link it without -static."},
@@ -221,7 +221,7 @@ void pf_program_describe_barrier(const struct pf_program *program, struct pf_tex
     pf_text_add(out, " %s", barriers[program->barrier].clause);
 }
 
-const char *pf_barrier_cure(enum pf_barrier barrier)
+const char *pf_barrier_fix(enum pf_barrier barrier)
 {
-    return barriers[barrier].cure;
+    return barriers[barrier].fix;
 }

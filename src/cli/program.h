@@ -41,4 +41,4 @@ void pf_program_require(const char *name, struct pf_program *out);
 void pf_program_describe_barrier(const struct pf_program *program, struct pf_text *out);
 
 /* A sentence on how to remove it. */
-const char *pf_barrier_cure(enum pf_barrier barrier);
+const char *pf_barrier_fix(enum pf_barrier barrier);

@@ -52,7 +52,7 @@ static void note_barrier(const struct pf_program *program)
     pf_program_describe_barrier(program, &text);
     pf_note(PF_NOTE_FALLBACK, "preload",
             "%s, so pagefit cannot be preloaded into it: no large pages, binding or report. %s", clause,
-            pf_barrier_cure(program->barrier));
+            pf_barrier_fix(program->barrier));
 }
 
 static int show_dry_run(const struct pf_settings *settings, const struct pf_program *program)

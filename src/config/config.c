@@ -62,7 +62,7 @@ static void settle_reserve(struct pf_reading *reading)
                              heap->source == PF_SOURCE_HUGETLB && heap->page_size != PF_PAGES_BASE))
         return;
     pf_reading_problem(reading, PF_PROBLEM_IGNORED,
-                       "--reserve %s is ignored: it claims hugetlb pages for the heap, which --pages, "
+                       "--reserve %s is ignored: it reserves hugetlb pages for the heap, which --pages, "
                        "--source or --regions keeps off them.",
                        pf_size_word(config->reserve).text);
     config->reserve = 0;

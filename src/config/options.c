@@ -53,9 +53,10 @@ const struct pf_option pf_options[PF_OPTION_COUNT] = {
             .name = "reserve",
             .argument = "SIZE",
             .initial = "none",
-            .summary = "claim this much of the hugetlb pool for the heap at start-up",
+            .summary = "reserve this much of the hugetlb pool for the heap at start-up",
             .details =
-                "Claims this much of the hugetlb pool for the heap at start-up, so that the job learns of a "
+                "Reserves this much of the hugetlb pool for the heap at start-up, so that the job learns of "
+                "a "
                 "shortage at once. Placement still follows first touch. If the heap's source is `auto`, it "
                 "becomes `hugetlb`.",
             .type = &pf_reserve_type,
@@ -234,7 +235,7 @@ const struct pf_option *pf_option_guess(struct pf_slice name)
 {
     struct pf_guess guess = {.typed = name};
     for (size_t i = 0; i < PF_OPTION_COUNT; i++)
-        pf_guess_offer(&guess, pf_options[i].name);
+        pf_guess_consider(&guess, pf_options[i].name);
     return pf_option_find(pf_slice_of(guess.best));
 }
 

@@ -268,7 +268,7 @@ struct event_guess {
 
 static void consider(struct event_guess *search, const char *name)
 {
-    pf_guess_offer(&search->guess, name);
+    pf_guess_consider(&search->guess, name);
     if (search->guess.best == name) {
         pf_format(search->best, sizeof search->best, "%s", name);
         search->guess.best = search->best;

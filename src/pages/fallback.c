@@ -12,11 +12,11 @@ static atomic_uint regions_fallen;
 
 struct explanation {
     const char *topic;
-    char cause[200], cure[200];
+    char cause[200], fix[200];
 };
 
 #define CAUSE(...) pf_format(out->cause, sizeof out->cause, __VA_ARGS__)
-#define CURE(...) pf_format(out->cure, sizeof out->cure, __VA_ARGS__)
+#define FIX(...) pf_format(out->fix, sizeof out->fix, __VA_ARGS__)
 
 void pf_fallback_begin(struct pf_fallback *fallback, enum pf_region region,
                        const struct pf_page_choice *choice, size_t size)
@@ -58,14 +58,14 @@ static void explain_thp(size_t wanted, struct explanation *out)
     out->topic = "thp";
     if (sizes->thp_disabled) {
         CAUSE("the program or a parent process has disabled THP");
-        CURE("start the job from a process that has not");
+        FIX("start the job from a process that has not");
         return;
     }
     CAUSE("%s THP is switched off", pf_size_word(wanted).text);
     if (thp && thp->has_own_switch)
-        CURE("echo madvise | sudo tee " PF_THP_FOLDER "/hugepages-%zukB/enabled", wanted / PF_KIB);
+        FIX("echo madvise | sudo tee " PF_THP_FOLDER "/hugepages-%zukB/enabled", wanted / PF_KIB);
     else
-        CURE("echo madvise | sudo tee " PF_THP_FOLDER "/enabled");
+        FIX("echo madvise | sudo tee " PF_THP_FOLDER "/enabled");
 }
 
 /* No candidate has the wanted size and source. */
@@ -82,7 +82,7 @@ static void explain_absence(const struct pf_fallback *fallback, struct explanati
           source == PF_SOURCE_AUTO  ? "pages"
           : source == PF_SOURCE_THP ? "THP"
                                     : "hugetlb pages");
-    CURE("see what it offers with `pagefit doctor`");
+    FIX("see what it offers with `pagefit doctor`");
 }
 
 static void explain_pool(const struct pf_fallback *fallback, struct explanation *out)
@@ -93,7 +93,7 @@ static void explain_pool(const struct pf_fallback *fallback, struct explanation 
     pf_os_pool(wanted, PF_ALL_NODES, &pool);
     uint64_t available = pf_pool_available(&pool);
     out->topic = "pool";
-    CURE("sudo pagefit pool --size %s --for %s", size.text, pool_to_ask_for(fallback).text);
+    FIX("sudo pagefit pool --size %s --for %s", size.text, pool_to_ask_for(fallback).text);
     if (fallback->cause == PF_CAUSE_SHARE)
         CAUSE("this rank has used its share of the %" PRIu64 " pages in the %s pool", pool.total, size.text);
     else if (fallback->cause == PF_CAUSE_NODES)
@@ -113,17 +113,17 @@ static void explain_cgroup(const struct pf_fallback *fallback, struct explanatio
     out->topic = "cgroup";
     if (limit.file[0]) {
         CAUSE("a cgroup limits this job to %s of %s pages", pf_bytes_word(limit.limit).text, size.text);
-        CURE("ask for huge pages with the job, or have %s raised", limit.file);
+        FIX("ask for huge pages with the job, or have %s raised", limit.file);
     } else {
         CAUSE("a cgroup limit outside this container refused a %s page", size.text);
-        CURE("ask for huge pages with the container");
+        FIX("ask for huge pages with the container");
     }
 }
 
 static void explain(const struct pf_fallback *fallback, struct explanation *out)
 {
     static const struct {
-        const char *topic, *cause, *cure;
+        const char *topic, *cause, *fix;
     } fixed[] = {
         [PF_CAUSE_MOUNT] = {"mount", "the hugetlbfs mount is full", "remount it with a larger size="},
         [PF_CAUSE_NO_MOUNT] = {"no-mount",
@@ -154,19 +154,19 @@ static void explain(const struct pf_fallback *fallback, struct explanation *out)
     case PF_CAUSE_SHMEM_THP:
         out->topic = "shmem-thp";
         CAUSE("THP of that size is off for shared memory");
-        CURE("see `pagefit doctor`, or use --source hugetlb");
+        FIX("see `pagefit doctor`, or use --source hugetlb");
         break;
     case PF_CAUSE_FIT:
         out->topic = "fit";
         CAUSE("no aligned %s page fits in %s", pf_size_word(fallback->candidates.wanted).text,
               pf_bytes_word(fallback->size).text);
-        CURE("name the region that needs them, as in --pages heap=%s",
-             pf_size_word(fallback->candidates.wanted).text);
+        FIX("name the region that needs them, as in --pages heap=%s",
+            pf_size_word(fallback->candidates.wanted).text);
         break;
     default:
         out->topic = fixed[fallback->cause].topic;
         CAUSE("%s", fixed[fallback->cause].cause);
-        CURE("%s", fixed[fallback->cause].cure);
+        FIX("%s", fixed[fallback->cause].fix);
     }
 }
 
@@ -195,7 +195,7 @@ void pf_fallback_end(const struct pf_fallback *fallback, struct pf_backing candi
                   pf_registry_bytes((struct pf_backing){fallback->candidates.wanted, PF_SOURCE_HUGETLB});
     pf_note(PF_NOTE_FALLBACK, topic, "%s, so %s%s is on %s pages.%s%s", why.cause,
             partly ? "the rest of " : "", subjects[fallback->region], landing,
-            why.cure[0] ? " To fix it: " : "", why.cure);
+            why.fix[0] ? " To fix it: " : "", why.fix);
 }
 
 void pf_fallback_mark(enum pf_region region)

@@ -1,4 +1,4 @@
-/* Says once, with the cure, that a region did not get the pages it asked for. */
+/* Says once, with the fix, that a region did not get the pages it asked for. */
 #pragma once
 
 #include "pages/candidates.h"

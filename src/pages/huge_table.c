@@ -99,9 +99,9 @@ bool pf_huge_cover(const char *start, const char *end)
 
 static uint8_t hints_for(const struct pf_huge_page *page)
 {
-    bool is_metered = !page->refused && (page->mode == PF_HUGE_WITHHELD || page->mode == PF_HUGE_GRANTED);
-    return (is_metered && page->mode == PF_HUGE_WITHHELD && !page->present ? PF_HINT_FRESH : 0) |
-           (is_metered && !pf_huge_is_dense(page, pages_in_huge) ? PF_HINT_UNPROVEN : 0) |
+    bool is_tracked = !page->refused && (page->mode == PF_HUGE_WITHHELD || page->mode == PF_HUGE_GRANTED);
+    return (is_tracked && page->mode == PF_HUGE_WITHHELD && !page->present ? PF_HINT_FRESH : 0) |
+           (is_tracked && !pf_huge_is_dense(page, pages_in_huge) ? PF_HINT_UNPROVEN : 0) |
            (pf_huge_is_open(page, pages_in_huge) ? PF_HINT_OPEN : 0) |
            (page->mode == PF_HUGE_AS_PLAIN && !page->own ? PF_HINT_AS_PLAIN : 0) |
            (page->mode != PF_HUGE_UNTRACKED ? PF_HINT_TRACKED : 0);

@@ -20,7 +20,7 @@ void pf_promotion_forget(char *start, size_t size);
 void pf_promotion_expect(char *start, size_t size);
 /* Collapses what has been touched of its granted pages, in the calling thread. */
 void pf_promotion_catch_up(char *start, size_t size);
-/* The program has given it back, and with it any claim of its own advice. */
+/* The program has given it back, so its own advice no longer applies. */
 void pf_promotion_take_back(char *start, size_t size);
 
 /* The calling thread is about to write to all of it. A signal handler may call this. */

@@ -6,7 +6,7 @@ static const char *meant(const char *typed)
     static const char *const names[] = {"run", "bind", "bind-pthreads", "report", "reserve", "pages"};
     struct pf_guess guess = {.typed = pf_slice_of(typed)};
     for (size_t i = 0; i < PF_COUNT(names); i++)
-        pf_guess_offer(&guess, names[i]);
+        pf_guess_consider(&guess, names[i]);
     return guess.best ? guess.best : "";
 }
 

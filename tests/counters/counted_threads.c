@@ -135,7 +135,7 @@ static void forks(void)
     check(waitpid(child, &status, 0) == child && status == 0);
 }
 
-/* For a while, there is no descriptor for any meter. */
+/* For a while, there is no descriptor for any counter. */
 static void squeezed(void)
 {
     struct rlimit limit;

@@ -45,7 +45,7 @@ small=
 gaps_are thp thp-defrag $small pool-$size cgroup-$size mount-$size shmem-thp shm-group numa-balancing perf-paranoid
 is "$(json out default_pages.source) $(json out kernel.madv_collapse)" = "base true" "pages and MADV_COLLAPSE"
 run_patient
-is "$(figure thp) $(figure hugetlb)" = "0 0" "large pages before the cure"
+is "$(figure thp) $(figure hugetlb)" = "0 0" "large pages before the fix"
 paste_commands
 has out "topology .*$topology$"
 has out 'can give a job no large pages'

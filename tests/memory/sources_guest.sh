@@ -68,7 +68,7 @@ has err 'gives no file with 2M pages'
 on_hugetlb 2M
 
 fit --reserve 100M --regions heap "$hazards" first_touch 64
-is "$(figure pool_pages_at_start)" -eq 50 "pages claimed before main"
+is "$(figure pool_pages_at_start)" -eq 50 "pages reserved before main"
 is "$(figure misplaced_mib)" -eq 0 "MiB away from the CPU that touched them first"
 on_hugetlb 2M
 exits 125 "$PF_CLI" run --strict --reserve 1G --regions heap "$hazards" first_touch

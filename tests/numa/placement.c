@@ -70,7 +70,7 @@ static void reuse(void)
     }
     figure("renewals", renewals);
     use_block(array_size, 0, false);
-    figure("after_habit", use_block(array_size - MIB, 1, false));
+    figure("after_steady_reuse", use_block(array_size - MIB, 1, false));
 }
 
 int main(int argc, char **argv)

@@ -42,7 +42,7 @@ has err 'no memory on node 2; it may use nodes 1,3'
 echo "A reused block is placed by its own first touch, but a solver's temporaries keep their pages."
 for source in thp hugetlb; do
     ok as_user "$PF_CLI" run --strict --source $source "$program" reuse
-    for name in after_buffer zeroed after_habit; do
+    for name in after_buffer zeroed after_steady_reuse; do
         is "$(figure $name)" -ge 90 "percent on the toucher's node, $name"
     done
     is "$(figure renewals)" -le 6 "steps of 100 with new pages"

@@ -43,7 +43,7 @@ nodes_have 4 4
 
 echo "Pages that a job holds or was promised are not free, and are never taken from it."
 exits 1 "$PF_BIN/pool_holder" 6 2 'pagefit pool --pages 5'
-has err 'have claimed 6 pages of 2M'
+has err 'hold 6 pages of 2M'
 nodes_have 4 4
 ok "$PF_BIN/pool_holder" 6 2 "pagefit pool --for 16M && $PF_BIN/pool_holder 8 8 true"
 is "$(pool_pages nr 2M)" -eq 14 "pages for both jobs"
@@ -55,12 +55,12 @@ echo "Without root it changes nothing, and both of the forms that it prints work
 exits 1 as_user pagefit pool --for 12M
 has err 'only root'
 nodes_have 0 0
-mv out errand
-ok sh -ec "$(sed -n 's/^  sudo //p' errand)"
+mv out root_command
+ok sh -ec "$(sed -n 's/^  sudo //p' root_command)"
 nodes_have 3 3
 ok pagefit pool --release --node 0
 nodes_have 0 3
-ok sh -ec "$(sed -n 's/^  \(echo.*\)sudo /\1/p' errand)"
+ok sh -ec "$(sed -n 's/^  \(echo.*\)sudo /\1/p' root_command)"
 nodes_have 3 3
 ok as_user pagefit pool --for 12M
 exits 1 as_user pagefit pool release --json

@@ -98,7 +98,7 @@ TEST(loud_noise_seldom_passes_for_a_knee)
     assert_in_range(knees, 0, 5);
 }
 
-TEST(a_curve_that_ends_too_soon_claims_no_level)
+TEST(a_curve_that_ends_too_soon_gives_no_level)
 {
     struct curve curve = curve_of(&models[0], 0, 0);
     for (size_t count = 0; count <= curve.count; count++) {
@@ -113,7 +113,7 @@ int main(void)
         cmocka_unit_test(a_clean_curve_gives_exact_entries_and_no_cache_step),
         cmocka_unit_test(noise_and_outliers_seldom_mislead),
         cmocka_unit_test(loud_noise_seldom_passes_for_a_knee),
-        cmocka_unit_test(a_curve_that_ends_too_soon_claims_no_level),
+        cmocka_unit_test(a_curve_that_ends_too_soon_gives_no_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

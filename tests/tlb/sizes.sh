@@ -16,7 +16,7 @@ if [ "$PF_GUEST" = ppc64le ]; then
     measured 0 65536 base smaps
     measured 1 16777216 hugetlb smaps
     is "$(pool_pages free 16M)" = 1 "free pages afterwards"
-    is "$(json out sizes.1.cpuid_entries) $(json out hypervisor)" = '[null,null] null' "claims"
+    is "$(json out sizes.1.cpuid_entries) $(json out hypervisor)" = '[null,null] null' "CPUID"
 else
     set_thp madvise 64K
     set_thp never 2M

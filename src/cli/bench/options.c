@@ -116,7 +116,7 @@ static _Noreturn void reject_name(const char *name)
 {
     struct pf_guess guess = {.typed = pf_slice_of(name)};
     for (size_t i = 0; i < PF_BENCHMARK_COUNT; i++)
-        pf_guess_offer(&guess, pf_benchmarks[i].name);
+        pf_guess_consider(&guess, pf_benchmarks[i].name);
     if (guess.best)
         pf_die("'%s' is no benchmark. Did you mean %s?", name, guess.best);
     pf_die("'%s' is no benchmark. For the list: pagefit bench --list", name);

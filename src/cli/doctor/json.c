@@ -139,7 +139,7 @@ static json_t *program_json(const struct pf_doctor_program *found)
                         : program->is_elf ? json_true()
                                           : json_null()},
         {"barrier", pf_json_text(barrier)},
-        {"cure", pf_json_text(pf_barrier_cure(program->barrier))},
+        {"fix", pf_json_text(pf_barrier_fix(program->barrier))},
         {"libraries", found->libraries_known ? json_integer((json_int_t)found->library_count) : json_null()},
         {"missing_library", pf_json_text(found->missing_library)},
         {"openmp", pf_json_text(found->openmp)},

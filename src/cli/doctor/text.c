@@ -216,7 +216,7 @@ static void print_preload(const struct pf_program *program)
         char buffer[3 * PATH_MAX];
         struct pf_text why = PF_TEXT(buffer);
         pf_program_describe_barrier(program, &why);
-        row("preload", "no: %s. %s", buffer, pf_barrier_cure(program->barrier));
+        row("preload", "no: %s. %s", buffer, pf_barrier_fix(program->barrier));
     } else {
         row("preload", program->is_elf ? "yes" : "unknown: it cannot be read, or is not an ELF file");
     }

@@ -34,11 +34,11 @@ int pf_pool_check_access(size_t page_size, int node)
 static bool is_possible(const struct pf_pool_state *pool, const struct pf_pool_request *request,
                         struct pf_pool_outcome *out)
 {
-    uint64_t now = pf_pool_measure(pool, request), claimed = pf_pool_claimed(pool, request);
+    uint64_t now = pf_pool_measure(pool, request), in_use = pf_pool_in_use(pool, request);
     uint64_t room = pf_free_memory() / pool->page_size;
-    if (request->goal == PF_POOL_TOTAL && request->pages < claimed) {
+    if (request->goal == PF_POOL_TOTAL && request->pages < in_use) {
         out->result = PF_POOL_IN_USE;
-        out->pages = claimed;
+        out->pages = in_use;
     } else if (request->pages > now + room) {
         out->result = PF_POOL_NO_MEMORY;
         out->pages = room;

@@ -7,7 +7,7 @@ struct pf_pool_outcome {
     enum pf_pool_result {
         PF_POOL_DONE,
         PF_POOL_UNEVEN,      /* done, but some node gave less than its share */
-        PF_POOL_IN_USE,      /* running jobs have claimed `pages`, which is more than the total asked for */
+        PF_POOL_IN_USE,      /* running jobs hold `pages`, which is more than the total asked for */
         PF_POOL_NO_MEMORY,   /* the machine has free memory for only `pages` more */
         PF_POOL_NOT_ALLOWED, /* `error` says why, and `plan` is what root would write */
         PF_POOL_REFUSED,     /* a write failed with `error` */

@@ -39,7 +39,7 @@ uint64_t pf_pool_measure(const struct pf_pool_state *pool, const struct pf_pool_
     return request->goal == PF_POOL_FREE ? pf_pool_unreserved(&pages) : pages.total;
 }
 
-uint64_t pf_pool_claimed(const struct pf_pool_state *pool, const struct pf_pool_request *request)
+uint64_t pf_pool_in_use(const struct pf_pool_state *pool, const struct pf_pool_request *request)
 {
     struct pf_pool pages = covered_pages(pool, request);
     return pages.total - pf_pool_unreserved(&pages);

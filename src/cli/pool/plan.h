@@ -29,10 +29,10 @@ struct pf_pool_plan {
 uint64_t pf_pool_measure(const struct pf_pool_state *pool, const struct pf_pool_request *request);
 
 /* The pages that running jobs hold or were promised, which a smaller pool must keep. */
-uint64_t pf_pool_claimed(const struct pf_pool_state *pool, const struct pf_pool_request *request);
+uint64_t pf_pool_in_use(const struct pf_pool_state *pool, const struct pf_pool_request *request);
 
 /* Spreads the pages as evenly as it can, and leaves the nodes in `full` as they are. Unless the request
- * names them, nodes without CPUs get no new pages. A total must not be below pf_pool_claimed. The plan
+ * names them, nodes without CPUs get no new pages. A total must not be below pf_pool_in_use. The plan
  * is empty if there is nothing to do, or no node is left to do it on. */
 void pf_pool_plan(const struct pf_pool_state *pool, const struct pf_pool_request *request,
                   const struct pf_cpuset *full, struct pf_pool_plan *out);

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* What is left for someone with the right to do it. */
-struct errand {
+struct root_command {
     int error;        /* why we may not, or 0 */
     json_t *commands; /* that need no pagefit */
 };
@@ -39,14 +39,15 @@ static void format_command(struct pf_text *text, size_t page_size, const struct 
         pf_text_add(text, " --for %s", pf_size_word(request->pages * page_size).text);
 }
 
-static void add_to_errand(struct errand *errand, size_t page_size, const struct pf_pool_outcome *outcome)
+static void add_to_command(struct root_command *root_command, size_t page_size,
+                           const struct pf_pool_outcome *outcome)
 {
-    errand->error = outcome->error;
+    root_command->error = outcome->error;
     for (size_t i = 0; i < outcome->plan.count; i++) {
         char file[128];
         const struct pf_pool_write *write = &outcome->plan.writes[i];
         pf_pool_file(page_size, write->node, file, sizeof file);
-        json_array_append_new(errand->commands,
+        json_array_append_new(root_command->commands,
                               json_sprintf("echo %" PRIu64 " | sudo tee %s", write->pages, file));
     }
 }
@@ -55,13 +56,13 @@ static void explain_shortage(const struct pf_pool_state *pool, const struct pf_p
                              uint64_t given)
 {
     char buffer[300];
-    struct pf_text cure = PF_TEXT(buffer);
+    struct pf_text fix = PF_TEXT(buffer);
     struct pf_word size = pf_size_word(pool->page_size);
     if (given > pf_pool_measure(pool, request)) {
         struct pf_pool_request smaller = *request;
         smaller.pages = given;
-        pf_text_add(&cure, " To take what there is: ");
-        format_command(&cure, pool->page_size, &smaller);
+        pf_text_add(&fix, " To take what there is: ");
+        format_command(&fix, pool->page_size, &smaller);
     }
     pf_error(
         "the kernel gave only %" PRIu64 " of %" PRIu64 " pages of %s, since free memory is short or "
@@ -72,7 +73,7 @@ static void explain_shortage(const struct pf_pool_state *pool, const struct pf_p
 
 /* Returns whether the request was met. */
 static bool change_pool(struct pf_pool_state *pool, const struct pf_pool_request *request,
-                        struct errand *errand)
+                        struct root_command *root_command)
 {
     struct pf_pool_outcome outcome;
     pf_pool_change(pool, request, &outcome);
@@ -86,7 +87,7 @@ static bool change_pool(struct pf_pool_state *pool, const struct pf_pool_request
                  size.text);
         return true;
     case PF_POOL_IN_USE:
-        pf_error("running jobs have claimed %" PRIu64 " pages of %s, so the pool cannot shrink to %" PRIu64
+        pf_error("running jobs hold %" PRIu64 " pages of %s, so the pool cannot shrink to %" PRIu64
                  ". To give them back as the jobs end, use 'release'.",
                  outcome.pages, size.text, request->pages);
         break;
@@ -97,7 +98,7 @@ static bool change_pool(struct pf_pool_state *pool, const struct pf_pool_request
                  pf_bytes_word(outcome.pages * pool->page_size).text);
         break;
     case PF_POOL_NOT_ALLOWED:
-        add_to_errand(errand, pool->page_size, &outcome);
+        add_to_command(root_command, pool->page_size, &outcome);
         break;
     case PF_POOL_REFUSED:
         pf_error("the kernel refused to resize the %s pool (%s), so it is left as it was. Some sizes can be "
@@ -111,33 +112,33 @@ static bool change_pool(struct pf_pool_state *pool, const struct pf_pool_request
     return false;
 }
 
-static void print_errand(const struct errand *errand, const char *command)
+static void print_command(const struct root_command *root_command, const char *command)
 {
     printf("Ask an administrator to run:\n  %s\nor, without pagefit:\n", command);
-    for (size_t i = 0; i < json_array_size(errand->commands); i++)
-        printf("  %s\n", json_string_value(json_array_get(errand->commands, i)));
+    for (size_t i = 0; i < json_array_size(root_command->commands); i++)
+        printf("  %s\n", json_string_value(json_array_get(root_command->commands, i)));
 }
 
 static void print_result(const struct pf_pools *pools, const struct pf_pool_options *options,
-                         const struct errand *errand)
+                         const struct root_command *root_command)
 {
     char command[300];
     struct pf_text text = PF_TEXT(command);
-    if (errand->error) {
+    if (root_command->error) {
         format_command(&text, options->page_size, &options->request);
         pf_error("%s, so nothing was changed",
-                 errand->error == EROFS ? "/sys is read-only here and only the host can resize a pool"
-                                        : "only root can resize a pool");
+                 root_command->error == EROFS ? "/sys is read-only here and only the host can resize a pool"
+                                              : "only root can resize a pool");
     }
     if (options->json) {
         json_t *result = json_pack("{si so}", "format", 1, "pools", pf_pools_json(pools));
-        if (errand->error)
+        if (root_command->error)
             json_object_set_new(
                 result, "ask_administrator",
-                json_pack("{ss sO}", "command", command, "without_pagefit", errand->commands));
+                json_pack("{ss sO}", "command", command, "without_pagefit", root_command->commands));
         pf_json_print(result);
-    } else if (errand->error) {
-        print_errand(errand, command);
+    } else if (root_command->error) {
+        print_command(root_command, command);
     } else {
         pf_pools_print(pools, "");
     }
@@ -162,11 +163,11 @@ int pf_command_pool(int argc, char **argv)
     pf_pool_options_read(argv, &pools, &options);
     keep_only(&pools, options.page_size);
 
-    struct errand errand = {.commands = json_array()};
+    struct root_command root_command = {.commands = json_array()};
     bool met = true;
     for (size_t i = 0; options.changes && i < pools.count; i++)
-        met &= change_pool(&pools.of[i], &options.request, &errand);
-    print_result(&pools, &options, &errand);
-    json_decref(errand.commands);
+        met &= change_pool(&pools.of[i], &options.request, &root_command);
+    print_result(&pools, &options, &root_command);
+    json_decref(root_command.commands);
     return met ? EXIT_SUCCESS : EXIT_FAILURE;
 }

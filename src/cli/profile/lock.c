@@ -24,7 +24,7 @@ struct wait {
 };
 
 /* False only if a live process has the kernel's lock. */
-static bool claim(int fd)
+static bool lock_file(int fd)
 {
     struct flock whole = {.l_type = F_WRLCK};
     return fcntl(fd, F_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
@@ -39,10 +39,10 @@ static bool is_same(const struct stat *a, const struct stat *b)
 /* Removes the file if its holder is gone. Returns 0 or -errno. */
 static int look_at_holder(const char *path, struct wait *wait)
 {
-    /* Opening makes NFS ask the server. The claim comes before the look, so that of several waiters only one
+    /* Opening makes NFS ask the server. The lock comes before the look, so that of several waiters only one
      * removes the file, and none its successor. */
     int fd = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), error = 0;
-    bool overdue = ++wait->pauses > PAUSES_UNTIL_STALE, alive = overdue && fd >= 0 && !claim(fd);
+    bool overdue = ++wait->pauses > PAUSES_UNTIL_STALE, alive = overdue && fd >= 0 && !lock_file(fd);
     struct stat now = {0};
     if (lstat(path, &now) != 0 || !is_same(&now, &wait->seen)) {
         wait->seen = now;
@@ -70,7 +70,7 @@ int pf_profile_lock(const char *profile, struct pf_profile_lock *out)
             return -errno;
         out->fd = open(out->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (out->fd >= 0) {
-            claim(out->fd);
+            lock_file(out->fd);
             return 0;
         }
         int error = errno == EEXIST ? look_at_holder(out->path, &wait) : -errno;

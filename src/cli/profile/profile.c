@@ -52,7 +52,7 @@ static enum action action_of(const char *word)
     for (enum action action = 0; action < ACTION_COUNT; action++) {
         if (strcmp(word, actions[action]) == 0)
             return action;
-        pf_guess_offer(&guess, actions[action]);
+        pf_guess_consider(&guess, actions[action]);
     }
     if (guess.best)
         pf_die("'%s' is no action. Did you mean 'pagefit profile %s'?", word, guess.best);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/region.h"
-#include "cli/tlb/claims.h"
+#include "cli/tlb/cpuid.h"
 #include "cli/tlb/knees.h"
 #include "os/page_sizes.h"
 
@@ -19,12 +19,12 @@ struct pf_tlb_size {
     struct pf_tlb_point pieces; /* of reading many base-size pieces of a few of these pages */
     enum pf_tlb_pieces held;    /* whether one entry covers such a page */
     struct pf_tlb_levels levels;
-    unsigned claimed[PF_TLB_LEVELS]; /* entries; 0 where the CPU does not say */
+    unsigned cpuid_entries[PF_TLB_LEVELS]; /* entries; 0 where the CPU does not say */
 };
 
 struct pf_tlb {
     int cpu;
-    struct pf_tlb_claims claims;
+    struct pf_tlb_geometry geometry;
     size_t size_count;
     struct pf_tlb_size sizes[2 * PF_MAX_PAGE_SIZES + 1]; /* base pages first */
 };

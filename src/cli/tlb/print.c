@@ -53,13 +53,13 @@ void pf_tlb_each_note(const struct pf_tlb *tlb, void (*visit)(const char *note, 
                 visit(note, context);
         }
     }
-    if (tlb->claims.hypervisor)
+    if (tlb->geometry.hypervisor)
         visit("This is a virtual machine. A walk goes through the host's page tables too, so a miss costs "
               "more than on bare "
               "metal. CPUID says what the hypervisor wants, and another guest on the same core may take "
               "entries.",
               context);
-    else if (!tlb->claims.has_cpuid)
+    else if (!tlb->geometry.has_cpuid)
         visit("This CPU does not tell programs the size of its TLB, nor whether it is virtual. Under a "
               "hypervisor a miss costs "
               "more, since a walk goes through the host's page tables too.",
@@ -90,13 +90,13 @@ static void print_levels(const struct pf_tlb *tlb, const struct pf_tlb_size *siz
         printf("%-12s not measured: %s\n", name, size->unavailable);
         return;
     }
-    for (unsigned i = 0; i < PF_TLB_LEVELS && (!i || i < size->levels.count || size->claimed[i]); i++) {
+    for (unsigned i = 0; i < PF_TLB_LEVELS && (!i || i < size->levels.count || size->cpuid_entries[i]); i++) {
         const struct pf_tlb_level *level = i < size->levels.count ? &size->levels.of[i] : NULL;
         char cost[32];
         pf_format(cost, sizeof cost, level ? "%.1f ns" : "-", level ? level->miss_ns : 0);
         printf(ROW, i ? "" : name, pf_count_word(i + 1).text,
                level ? pf_count_word(level->entries).text : "no knee",
-               size->claimed[i] ? pf_count_word(size->claimed[i]).text : "-",
+               size->cpuid_entries[i] ? pf_count_word(size->cpuid_entries[i]).text : "-",
                level ? pf_bytes_word(level->entries * pf_tlb_entry_bytes(tlb, size)).text : "-", cost);
     }
 }
@@ -119,7 +119,7 @@ static json_t *point_json(const struct pf_tlb_point *point)
 
 static json_t *size_json(const struct pf_tlb *tlb, const struct pf_tlb_size *size)
 {
-    json_t *levels = json_array(), *claimed = json_array(), *points = json_array();
+    json_t *levels = json_array(), *cpuid_entries = json_array(), *points = json_array();
     for (const struct pf_tlb_level *level = size->levels.of; level < size->levels.of + size->levels.count;
          level++) {
         size_t reach = level->entries * pf_tlb_entry_bytes(tlb, size);
@@ -127,7 +127,8 @@ static json_t *size_json(const struct pf_tlb *tlb, const struct pf_tlb_size *siz
                                                 "reach_bytes", (json_int_t)reach, "miss_ns", level->miss_ns));
     }
     for (size_t i = 0; i < PF_TLB_LEVELS; i++)
-        json_array_append_new(claimed, size->claimed[i] ? json_integer(size->claimed[i]) : json_null());
+        json_array_append_new(cpuid_entries,
+                              size->cpuid_entries[i] ? json_integer(size->cpuid_entries[i]) : json_null());
     for (size_t i = 0; i < size->point_count; i++)
         json_array_append_new(points, point_json(&size->points[i]));
     const struct pf_json_member members[] = {
@@ -137,7 +138,7 @@ static json_t *size_json(const struct pf_tlb *tlb, const struct pf_tlb_size *siz
         {"confirmed_by", pf_json_text(size->proof)},
         {"rounds", json_integer(size->rounds)},
         {"levels", levels},
-        {"cpuid_entries", claimed},
+        {"cpuid_entries", cpuid_entries},
         {"split", size->held == PF_TLB_UNTOLD ? json_null() : json_boolean(size->held == PF_TLB_SPLIT)},
         {"pieces", size->pieces.pages ? point_json(&size->pieces) : json_null()},
         {"points", points},
@@ -160,7 +161,7 @@ void pf_tlb_print_json(const struct pf_tlb *tlb)
         {"format", json_integer(1)},
         {"kind", json_string("tlb")},
         {"cpu", tlb->cpu < 0 ? json_null() : json_integer(tlb->cpu)},
-        {"hypervisor", tlb->claims.has_cpuid ? json_boolean(tlb->claims.hypervisor) : json_null()},
+        {"hypervisor", tlb->geometry.has_cpuid ? json_boolean(tlb->geometry.hypervisor) : json_null()},
         {"sizes", sizes},
         {"notes", notes},
     };

@@ -119,13 +119,13 @@ int pf_command_tlb(int argc, char **argv)
     pf_os_page_sizes(&sizes);
     list_sizes(&sizes, &tlb);
     tlb.cpu = stay_on_cpu();
-    pf_tlb_read_claims(pf_tlb_cpuid, &tlb.claims);
+    pf_tlb_read_geometry(pf_tlb_cpuid, &tlb.geometry);
     for (size_t i = 0; i < tlb.size_count; i++) {
         struct pf_tlb_size *size = &tlb.sizes[i];
         uint64_t now = pf_min(pf_os_now_ms(), end_ms);
         measure_size(&sizes, now + (end_ms - now) / (tlb.size_count - i), &tlb.sizes[0], size);
         for (unsigned level = 0; level < PF_TLB_LEVELS; level++)
-            size->claimed[level] = pf_tlb_claimed(&tlb.claims, size->page_size, level);
+            size->cpuid_entries[level] = pf_tlb_cpuid_entries(&tlb.geometry, size->page_size, level);
     }
     (options.json ? pf_tlb_print_json : pf_tlb_print_text)(&tlb);
     return 0;

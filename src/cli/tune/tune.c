@@ -33,7 +33,7 @@ static void check_program(struct pf_tuning *tuning)
         struct pf_text text = PF_TEXT(clause);
         pf_program_describe_barrier(&program, &text);
         pf_die("%s, so pagefit cannot be preloaded into it, and there is nothing to tune. %s", clause,
-               pf_barrier_cure(program.barrier));
+               pf_barrier_fix(program.barrier));
     }
     if (request->save && !request->program && pf_is_go_between(name))
         pf_die("--save would make a profile for %s, which other programs use too. Name the program that it "

@@ -1,5 +1,5 @@
 /* CPUID's three ways to describe a TLB, on registers made up for the purpose. */
-#include "cli/tlb/claims.h"
+#include "cli/tlb/cpuid.h"
 #include "support/unit.h"
 
 #include <string.h>
@@ -17,16 +17,16 @@ static bool fake_cpuid(unsigned leaf, unsigned subleaf, unsigned out[4])
 }
 
 /* `entries` has both levels of 4K, 2M and 1G. */
-static struct pf_tlb_claims assert_claims(const struct leaf *cpu, const unsigned entries[6])
+static struct pf_tlb_geometry assert_geometry(const struct leaf *cpu, const unsigned entries[6])
 {
     static const size_t sizes[] = {4 * PF_KIB, 2 * PF_MIB, PF_GIB};
-    struct pf_tlb_claims claims;
+    struct pf_tlb_geometry geometry;
     leaves = cpu;
-    pf_tlb_read_claims(fake_cpuid, &claims);
+    pf_tlb_read_geometry(fake_cpuid, &geometry);
     for (unsigned i = 0; i < 6; i++)
-        assert_int_equal(pf_tlb_claimed(&claims, sizes[i / 2], i % 2), entries[i]);
-    assert_int_equal(pf_tlb_claimed(&claims, 64 * PF_KIB, 0), 0);
-    return claims;
+        assert_int_equal(pf_tlb_cpuid_entries(&geometry, sizes[i / 2], i % 2), entries[i]);
+    assert_int_equal(pf_tlb_cpuid_entries(&geometry, 64 * PF_KIB, 0), 0);
+    return geometry;
 }
 
 TEST(amd_has_fixed_fields)
@@ -38,8 +38,8 @@ TEST(amd_has_fixed_fields)
                                         {0}};
     static const struct leaf times_32[] = {
         {1, 0, {0}}, {0x80000021, 0, {1 << 14}}, {0x80000006, 0, {0x40802040, 0x60804040}}, {0}};
-    assert_true(assert_claims(plain, (unsigned[]){64, 2048, 72, 1024, 32, 64}).hypervisor);
-    assert_false(assert_claims(times_32, (unsigned[]){0, 4096, 0, 4096, 0, 0}).hypervisor);
+    assert_true(assert_geometry(plain, (unsigned[]){64, 2048, 72, 1024, 32, 64}).hypervisor);
+    assert_false(assert_geometry(times_32, (unsigned[]){0, 4096, 0, 4096, 0, 0}).hypervisor);
 }
 
 TEST(intel_lists_its_tlbs)
@@ -52,18 +52,18 @@ TEST(intel_lists_its_tlbs)
                                       {0x18, 5, {0, 0x8000b, 256, 0x43}},
                                       {0x18, 6, {0, 0x80001, 512, 0x43}}, /* past the last */
                                       {0}};
-    assert_claims(cpu, (unsigned[]){96, 2048, 32, 2048, 0, 2048});
+    assert_geometry(cpu, (unsigned[]){96, 2048, 32, 2048, 0, 2048});
 }
 
 TEST(older_intel_names_them)
 {
     static const struct leaf cpu[] = {{2, 0, {0x76036301, 0x00f0b5ff, 0x8000006c, 0x00c30000}}, {0}};
-    assert_claims(cpu, (unsigned[]){64, 1536, 32, 1536, 4, 16});
+    assert_geometry(cpu, (unsigned[]){64, 1536, 32, 1536, 4, 16});
 }
 
 TEST(other_cpus_say_nothing)
 {
-    assert_false(assert_claims((const struct leaf[]){{0}}, (unsigned[6]){0}).has_cpuid);
+    assert_false(assert_geometry((const struct leaf[]){{0}}, (unsigned[6]){0}).has_cpuid);
 }
 
 int main(void)
