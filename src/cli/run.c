@@ -8,6 +8,7 @@
 #include "cli/program.h"
 #include "cli/report/check.h"
 #include "cli/shim.h"
+#include "config/script.h"
 #include "job/job.h"
 
 #include <errno.h>
@@ -92,7 +93,7 @@ int pf_command_run(int argc, char **argv)
     struct pf_arguments arguments = pf_flags_parse(&pf_run_syntax, argv, &dry_run, &settings);
     free(arguments.run_options);
     const char *name = arguments.operands[0];
-    pf_settings_load(&settings, name);
+    pf_settings_load(&settings, arguments.operands);
     if (!name && !dry_run)
         pf_die("no program to run. Usage: pagefit run [options] [--] PROGRAM [ARGS]");
     pf_plan_check(&settings.config, dry_run);
@@ -110,7 +111,7 @@ int pf_command_run(int argc, char **argv)
 
     if (dry_run)
         return show_dry_run(&settings, name ? &program : NULL);
-    if (program.is_script || !program.is_elf)
+    if (program.is_script || !program.is_elf || pf_script_of(arguments.operands))
         pf_settings_share_profile(&settings);
     become(&program, arguments.operands, shim);
 }

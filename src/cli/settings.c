@@ -4,6 +4,7 @@
 #include "cli/program.h"
 #include "config/rank.h"
 #include "config/reading.h"
+#include "config/script.h"
 #include "config/warned.h"
 #include "job/machine_checks.h"
 
@@ -102,13 +103,15 @@ static void export_value(const struct pf_config *config, size_t id)
     pf_environment_set(pf_option_variable(&pf_options[id]).text, pf_settings_value(config, id).text);
 }
 
-void pf_settings_load(struct pf_settings *settings, const char *program)
+void pf_settings_load(struct pf_settings *settings, char *const *command)
 {
+    const char *program = command ? command[0] : NULL;
     struct pf_config *config = &settings->config;
     struct pf_reading reading = strict_reading(config, program);
     if (!program || pf_program_look_up(program, executable) != 0)
         executable[0] = '\0';
     reading.executable = executable[0] ? executable : NULL;
+    reading.script = pf_script_of(command);
     reading.on_set = note_origin;
     reading.context = settings;
     pf_reading_run(&reading);

@@ -28,8 +28,8 @@ struct pf_settings {
 void pf_settings_give(struct pf_settings *settings, const struct pf_option *option, const char *value,
                       const char *flag, const char *typed);
 
-/* Fills `config` and `origins`, and calls pf_log_setup. `program` may be NULL. */
-void pf_settings_load(struct pf_settings *settings, const char *program);
+/* Fills `config` and `origins`, and calls pf_log_setup. `command`, an argv, may be empty or NULL. */
+void pf_settings_load(struct pf_settings *settings, char *const *command);
 
 /* Gives the profile that was read, if any, to every process of the job. A script's would otherwise reach
  * none, since each looks up its own executable. */

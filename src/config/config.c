@@ -3,6 +3,7 @@
 #include "base/privilege.h"
 #include "config/profile_store.h"
 #include "config/rank.h"
+#include "config/script.h"
 #include "config/site.h"
 #include "config/sources.h"
 #include "config/warned.h"
@@ -125,12 +126,13 @@ static void mention_profile(const struct pf_reading *reading)
         pf_error("%s", message);
 }
 
-void pf_config_load(struct pf_config *out, char *const *envp, const char *program,
+void pf_config_load(struct pf_config *out, char *const *envp, char *const *argv,
                     const struct pf_config_checks *checks)
 {
     int saved = errno;
-    struct pf_reading reading = pf_reading_of(out, envp, program, checks);
+    struct pf_reading reading = pf_reading_of(out, envp, argv[0], checks);
     reading.executable = PF_OWN_EXECUTABLE;
+    reading.script = pf_script_of(argv);
     pf_reading_run(&reading);
     pf_log_setup(out->verbosity, out->strict);
     /* Only now are --strict and --quiet known, which decide how problems are reported. Problems are rare, so

@@ -49,5 +49,5 @@ struct pf_config_checks {
 /* Fills `out` for the process called `program`, and calls pf_log_setup. A bad value gets one warning and
  * is left out; under --strict it ends the process. It allocates nothing and reads no environment but
  * `envp`, so it may run before libc's constructor has. */
-void pf_config_load(struct pf_config *out, char *const *envp, const char *program,
+void pf_config_load(struct pf_config *out, char *const *envp, char *const *argv,
                     const struct pf_config_checks *checks);

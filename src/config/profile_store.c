@@ -143,21 +143,28 @@ static void peek_at_choice(struct pf_reading *reading)
         option->type->parse(reading, variable.value, &why);
 }
 
-/* A program with no profile pays two system calls: readlink and open. */
+/* Returns false if it has none, which costs two system calls: readlink and open. */
+static bool read_profile_of(struct pf_reading *reading, const char *program)
+{
+    struct pf_profile now;
+    char folder[PF_CONFIG_PATH_MAX], path[PF_CONFIG_PATH_MAX];
+    if (!program || !pf_profile_resolve(program, now.program) ||
+        !pf_profile_folder(reading, now.program, folder) || !holds_a_profile(folder))
+        return false;
+    pf_profile_identify(reading, &now);
+    pf_profile_file(folder, now.machine, path);
+    read_file(reading, path, &now);
+    return true;
+}
+
 void pf_read_profile(struct pf_reading *reading)
 {
     peek_at_choice(reading);
-    const char *choice = reading->config->profile, *program = choice[0] ? choice : reading->executable;
-    if (!program || strcmp(choice, "none") == 0)
-        return;
-    struct pf_profile now;
-    char folder[PF_CONFIG_PATH_MAX], path[PF_CONFIG_PATH_MAX];
-    if (pf_profile_resolve(program, now.program) && pf_profile_folder(reading, now.program, folder) &&
-        holds_a_profile(folder)) {
-        pf_profile_identify(reading, &now);
-        pf_profile_file(folder, now.machine, path);
-        read_file(reading, path, &now);
-    } else if (choice[0]) {
+    const char *choice = reading->config->profile;
+    if (!choice[0]) {
+        if (!read_profile_of(reading, reading->script))
+            read_profile_of(reading, reading->executable);
+    } else if (strcmp(choice, "none") != 0 && !read_profile_of(reading, choice)) {
         pf_reading_problem(
             reading, PF_PROBLEM_IGNORED,
             "--profile %.300s is ignored: that program has no profile. For the list: pagefit profile",

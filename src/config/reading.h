@@ -18,6 +18,7 @@ struct pf_reading {
     char *const *envp;
     const char *program;
     const char *executable; /* whose profile applies; or NULL */
+    const char *script;     /* whose profile, if it has one, applies instead; or NULL */
     const char *site_file;
     bool secure; /* the process is privileged, so no source is read */
     const struct pf_config_checks *checks;

@@ -116,7 +116,7 @@ static bool parse_profile(struct pf_reading *reading, struct pf_slice value, str
         pf_format(program, sizeof program, "%s", on ? "" : "none");
     } else if (!make_absolute(reading, value, false, program, why)) {
         return false;
-    } else if (access(program, X_OK) != 0) {
+    } else if (access(program, F_OK) != 0) {
         pf_text_add(why, "that is no program; use auto, none, or the path of a program that has a profile");
         return false;
     }

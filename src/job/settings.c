@@ -11,11 +11,11 @@ static struct pf_rank rank;
 static const char *program_name = "";
 static atomic_bool active;
 
-void pf_settings_read(const char *program, char **envp)
+void pf_settings_read(char *const *argv, char **envp)
 {
-    program_name = program;
+    program_name = argv[0];
     pf_site_locate(pf_module_path_at(pf_settings_read), PF_LIB_FOLDER);
-    pf_config_load(&config, envp, program, &pf_machine_checks);
+    pf_config_load(&config, envp, argv, &pf_machine_checks);
     pf_rank_read(envp, &rank);
 }
 

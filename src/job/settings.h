@@ -5,7 +5,7 @@
 #include "config/rank.h"
 
 /* `program` must last. It allocates nothing. */
-void pf_settings_read(const char *program, char **envp);
+void pf_settings_read(char *const *argv, char **envp);
 
 const struct pf_config *pf_settings(void);
 const struct pf_rank *pf_own_rank(void);

@@ -40,9 +40,9 @@ static struct {
     bool exits_abruptly;
 } state;
 
-static void read_settings(const char *program, char **envp)
+static void read_settings(char *const *argv, char **envp)
 {
-    pf_settings_read(program, envp);
+    pf_settings_read(argv, envp);
     pf_hugetlb_share_among((unsigned)pf_own_rank()->local_rank, (unsigned)pf_own_rank()->local_size);
     pf_migration_setup(&pf_settings()->tuning);
     pf_runtime_handle_forks();
@@ -52,7 +52,7 @@ static void read_settings(const char *program, char **envp)
 static void join_job(void)
 {
     if (!state.has_settings)
-        read_settings(state.argv && state.argv[0] ? state.argv[0] : "", state.envp);
+        read_settings(state.argv && state.argv[0] ? state.argv : (char *[]){"", NULL}, state.envp);
     pf_job_join(state.envp);
 }
 
@@ -206,7 +206,7 @@ void pf_runtime_handle_forks(void)
 
 static void init_without_shim(void)
 {
-    read_settings(program_invocation_name, environ);
+    read_settings((char *[]){program_invocation_name, NULL}, environ);
     if (!pf_sanitizer_is_present() && !pf_valgrind_is_present())
         pf_worker_allow();
 }

@@ -22,7 +22,7 @@ foreach(name cg multigrid fft adi pic random_access lockstep temporaries)
 endforeach()
 
 set(folder ${CMAKE_INSTALL_LIBDIR}/${PAGEFIT_BENCHMARK_FOLDER})
-foreach(name programs statistics usage real sweep)
+foreach(name programs statistics usage real sweep jobs)
   pagefit_script_test(bench_${name} ${name}.sh ${folder})
 endforeach()
 if(PAGEFIT_ALL_TESTS)

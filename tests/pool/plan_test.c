@@ -70,7 +70,7 @@ TEST(a_total_grows_first_and_keeps_pages_in_use)
     add_node(0, 8, 3);
     add_node(1, 0, 0);
     assert_string_equal(plan(PF_POOL_TOTAL, 8, NULL), "1=3 0=5");
-    assert_int_equal(pf_pool_claimed(&pool, &(struct pf_pool_request){0}), 5);
+    assert_int_equal(pf_pool_in_use(&pool, &(struct pf_pool_request){0}), 5);
 }
 
 TEST(other_nodes_make_up_for_a_full_one)

@@ -151,3 +151,20 @@ ok "$PF_CLI" profile remove "$script"
 ok strace -o with -E LD_PRELOAD="$PF_SHIM" true
 ok strace -o without -E LD_PRELOAD="$PF_SHIM" -E PAGEFIT_PROFILE=none true
 is "$(($(wc -l <with) - $(wc -l <without)))" -eq 2 "further system calls"
+
+echo "Tuning a script leaves the interpreter's other scripts alone."
+cp "$PF_BIN/tune_subject" python3
+printf '#!/bin/sh\nexec ./python3 dense\n' >python3.11
+chmod +x python3.11
+touch one.py two.py dense
+ok "$PF_CLI" tune --rounds 1 --pages base --metric resident --save --report t.json ./python3.11 -u one.py
+is "$(json t.json program)" = "$here/one.py" "the owner of the profile"
+gets base "$PF_CLI" run ./python3.11 -u one.py
+gets large "$PF_CLI" run ./python3.11 -u two.py
+gets large "$PF_CLI" run ./python3.11 -m module one.py
+exits 125 "$PF_CLI" tune --save ./python3.11 -m module
+has err 'for every script that it runs'
+echo "So it is under a bare preload. Here the script is the file 'dense'."
+gets large preloaded ./python3
+ok "$PF_CLI" profile set dense --pages base
+gets base preloaded ./python3

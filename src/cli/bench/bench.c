@@ -36,7 +36,7 @@ static void check_files(const struct pf_bench_plan *plan, struct pf_runner *runn
     char path[PATH_MAX];
     for (size_t i = 0; i < plan->benchmark_count; i++) {
         const struct pf_benchmark *benchmark = plan->benchmarks[i];
-        pf_benchmark_file(benchmark->name, path);
+        pf_benchmark_path(benchmark, path);
         if (access(path, X_OK) != 0)
             pf_die("cannot run %s: %s. Build and install pagefit with -DPAGEFIT_BENCHMARKS=ON%s", path,
                    strerror(errno), benchmark->traits & PF_TRAIT_FORTRAN ? " and a Fortran compiler" : "");

@@ -81,3 +81,11 @@ void pf_benchmark_file(const char *name, char out[PATH_MAX])
     pf_shim_find(shim);
     pf_format(out, PATH_MAX, "%s/" PF_BENCHMARK_FOLDER "/%s", dirname(shim), name);
 }
+
+void pf_benchmark_path(const struct pf_benchmark *benchmark, char out[PATH_MAX])
+{
+    if (benchmark->traits & PF_TRAIT_JOB)
+        pf_format(out, PATH_MAX, "%s", benchmark->summary);
+    else
+        pf_benchmark_file(benchmark->name, out);
+}

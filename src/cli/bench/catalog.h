@@ -10,6 +10,7 @@ enum pf_benchmark_trait {
     PF_TRAIT_STATIC = 2, /* its data are not on the heap, so no allocator can reach them */
     PF_TRAIT_SMALL_OBJECTS = 4,
     PF_TRAIT_FORTRAN = 8, /* it is built only where there is a compiler */
+    PF_TRAIT_JOB = 16,    /* a program of the user's, whose `summary` is its path */
 };
 
 struct pf_benchmark {
@@ -27,3 +28,5 @@ bool pf_benchmark_matches(const struct pf_benchmark *benchmark, const char *choi
 
 /* The path of a file in the benchmarks' folder. */
 void pf_benchmark_file(const char *name, char out[PATH_MAX]);
+
+void pf_benchmark_path(const struct pf_benchmark *benchmark, char out[PATH_MAX]);

@@ -1,11 +1,13 @@
 #include "cli/bench/options.h"
 
 #include "base/spelling.h"
+#include "cli/allocate.h"
 #include "cli/bench/peers.h"
 #include "cli/bench/sweep.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +20,7 @@ struct parser {
     const char *libraries[MAX_AGAINST];
     struct pf_sweep sweep;
     bool named, chosen[PF_BENCHMARK_COUNT];
+    struct pf_benchmark jobs[PF_BENCHMARK_COUNT];
     const char *needs_peers; /* the name of a flag */
 };
 
@@ -27,6 +30,21 @@ static void read_against(void *to, struct pf_given given)
     if (parser->library_count == MAX_AGAINST)
         pf_die("--against can be given at most %d times", MAX_AGAINST);
     parser->libraries[parser->library_count++] = given.value;
+}
+
+static void read_job(void *to, struct pf_given given)
+{
+    struct parser *parser = to;
+    size_t index = parser->plan.benchmark_count++;
+    if (index == PF_BENCHMARK_COUNT)
+        pf_die("--job can be given at most %d times", PF_BENCHMARK_COUNT);
+    char *path = realpath(given.value, NULL);
+    if (!path || access(path, X_OK) != 0)
+        pf_die("--job '%s': %s. Give a program or script that you can run", given.value, strerror(errno));
+    const char *name = pf_base_name(given.value);
+    parser->jobs[index] =
+        (struct pf_benchmark){pf_need(strndup(name, 1 + strcspn(name + 1, "."))), PF_TRAIT_JOB, path};
+    parser->plan.benchmarks[index] = &parser->jobs[index];
 }
 
 static void read_only_peers(void *to, struct pf_given given)
@@ -84,6 +102,8 @@ const struct pf_syntax pf_bench_syntax = {
             {"budget", "TIME",
              "how long a benchmark may take, if 5 rounds (3 with --peers) do not decide it [30s]",
              STORE(plan.effort.budget)},
+            {"job", "FILE", "time this program or script in place of the bundled ones; may be repeated",
+             .read = read_job},
             {"against", "LIB", "add a column with this library preloaded; may be repeated",
              .read = read_against},
             {"peers", NULL, "run all benchmarks against other allocators, each at its best",
@@ -190,6 +210,8 @@ void pf_bench_read_options(char **argv, struct pf_bench_plan *out)
     for (char **name = arguments.operands; *name; name++)
         choose(&parser, *name);
     *out = parser.plan;
+    if (out->benchmark_count && parser.named)
+        pf_die("give --job or the names of bundled benchmarks, not both");
     if (out->json && out->csv)
         pf_die("give --json or --csv, not both");
     if (out->list && out->csv)

@@ -21,6 +21,7 @@ struct pf_bench_result {
     const struct pf_benchmark *benchmark;
     struct pf_experiment experiment;
     char problem[96];
+    char *expected; /* what a job printed in its first run */
     size_t figure_count;
     struct pf_bench_figure {
         char name[24], unit[16];

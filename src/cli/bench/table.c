@@ -50,8 +50,9 @@ static void print_benchmark(const struct pf_bench_result *result)
 {
     double threads = pf_bench_stats(result, PF_BENCH_PLAIN, PF_BENCH_THREADS).median,
            share = pf_bench_stats(result, PF_BENCH_PAGEFIT, PF_BENCH_REPORT_SHARE).median;
-    printf("%s: %s, %s thread%s, ", result->benchmark->name, result->problem,
-           number_word(0, threads, "").text, threads == 1 ? "" : "s");
+    printf("%s: %s, ", result->benchmark->name, result->problem);
+    if (!isnan(threads))
+        printf("%.0f thread%s, ", threads, threads == 1 ? "" : "s");
     if (isnan(share))
         puts("large-page share unavailable");
     else

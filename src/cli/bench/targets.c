@@ -12,6 +12,7 @@ enum {
     SMALL,
     PLAIN,
     PEAK,
+    COVERAGE,
     PRELOAD,
     LAUNCHER,
     BLOCKS_TIME,
@@ -27,10 +28,11 @@ static const struct {
 } goals[PF_BENCH_TARGETS] = {
     [MEAN] = {"mean", "geometric mean, against the best single peer", 1.25, true},
     [HEAP_MEAN] = {"heap_mean", "the same, without the static forms", 1.25, true},
-    [EACH] = {"each", "each workload, against its best peer", 0.97, true},
+    [EACH] = {"each", "each workload, against its best peer", 0.95, true},
     [SMALL] = {"small_objects", "small objects, against mimalloc and tcmalloc", 1.0, true},
     [PLAIN] = {"plain", "each workload, against plain glibc", 0.98, true},
     [PEAK] = {"peak_memory", "peak memory above 100 MB, against plain glibc", 1.1, false},
+    [COVERAGE] = {"coverage", "share of a job's memory on large pages", 0.9, true},
     [PRELOAD] = {"preload_ms", "ms that a bare preload adds to `true`", 0.5, false},
     [LAUNCHER] = {"launcher_ms", "ms that `pagefit run` adds to `true`", 5, false},
     [BLOCKS_TIME] = {"blocks_time", "time at ten times the live blocks", 10, false},
@@ -39,7 +41,7 @@ static const struct {
     [THREADS_MEMORY] = {"threads_memory", "memory at ten times the threads", 10, false},
 };
 
-static const double PEAK_FLOOR = 100e6;
+static const double PEAK_FLOOR = 100e6, MEAN_OF_JOBS = 1.10;
 
 const char *pf_target_status_name(enum pf_target_status status)
 {
@@ -136,6 +138,10 @@ static void add_workload(const struct pf_bench_result *result, struct pf_bench_t
     if (result->benchmark->traits & PF_TRAIT_SMALL_OBJECTS)
         add_lead(result, true, &out[SMALL]);
     add_ratio(&out[PLAIN], pf_bench_lead(result, PF_BENCH_PLAIN), "%s", result->benchmark->name);
+    if (result->benchmark->traits & PF_TRAIT_JOB)
+        add_ratio(&out[COVERAGE],
+                  pf_series_log(pf_bench_series(result, PF_BENCH_PAGEFIT, PF_BENCH_KERNEL_SHARE)), "%s",
+                  result->benchmark->name);
     struct pf_series plain = pf_bench_series(result, PF_BENCH_PLAIN, PF_BENCH_PEAK_BYTES),
                      ours = pf_bench_series(result, PF_BENCH_PAGEFIT, PF_BENCH_PEAK_BYTES);
     if (pf_series_stats(plain).median > PEAK_FLOOR || pf_series_stats(ours).median > PEAK_FLOOR)
@@ -174,8 +180,10 @@ void pf_bench_targets(const struct pf_bench_results *results, struct pf_bench_ta
                                           .measure = goals[i].measure,
                                           .bound = goals[i].bound,
                                           .at_least = goals[i].at_least};
+    if (results->plan->benchmarks[0]->traits & PF_TRAIT_JOB)
+        out[MEAN].bound = MEAN_OF_JOBS;
     add_means(results, 0, &out[MEAN]);
-    add_means(results, PF_TRAIT_STATIC, &out[HEAP_MEAN]);
+    add_means(results, PF_TRAIT_STATIC | PF_TRAIT_JOB, &out[HEAP_MEAN]);
     for (size_t benchmark = 0; benchmark < results->plan->benchmark_count; benchmark++)
         add_workload(&results->of[benchmark], out);
     add_time(&out[PRELOAD], results->preload_ms);

@@ -3,7 +3,7 @@
 
 #include "cli/bench/results.h"
 
-enum { PF_BENCH_TARGETS = 12 };
+enum { PF_BENCH_TARGETS = 13 };
 
 struct pf_bench_target {
     const char *name, *measure;

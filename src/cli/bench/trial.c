@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "cli/allocate.h"
+#include "cli/measure/footprint.h"
 #include "cli/measure/scratch.h"
 #include "report/words.h"
 
@@ -40,6 +41,7 @@ struct trial {
     double *values;
     struct pf_process process;
     struct pf_bench_output output;
+    struct pf_footprint footprint; /* of a job */
 };
 
 static bool read_figure(struct trial *trial, const char *line, size_t index)
@@ -84,6 +86,35 @@ static bool read_output(struct trial *trial)
     return passed && count;
 }
 
+static bool is_job(const struct trial *trial)
+{
+    return trial->result->benchmark->traits & PF_TRAIT_JOB;
+}
+
+static void sample_job(void *context)
+{
+    struct trial *trial = context;
+    pf_footprint_sample(&trial->footprint, trial->result->all->runner.session);
+}
+
+/* A job is measured from outside. Its check is that it prints what it first did, which was without pagefit.
+ */
+static bool read_job(struct trial *trial)
+{
+    struct pf_bench_result *result = trial->result;
+    if (!result->expected) {
+        result->expected = pf_need(strdup(trial->output.out));
+        result->figures[result->figure_count++] = (struct pf_bench_figure){"time", "s", false};
+        pf_format(result->problem, sizeof result->problem, "a job");
+    }
+    trial->values[0] = trial->process.seconds;
+    trial->values[PF_BENCH_SPEED] = 1 / trial->process.seconds;
+    trial->values[PF_BENCH_PEAK_BYTES] =
+        fmax(trial->footprint.peak_bytes, 1024.0 * (double)trial->process.usage.ru_maxrss);
+    trial->values[PF_BENCH_KERNEL_SHARE] = trial->footprint.large_bytes / trial->footprint.anonymous_bytes;
+    return strcmp(result->expected, trial->output.out) == 0;
+}
+
 static void read_report(const struct pf_report *report, void *context)
 {
     struct trial *trial = context;
@@ -115,15 +146,18 @@ static void launch(struct trial *trial, char *program)
         *argv[LAUNCHER_WORDS + 5] = {all->runner.self, "run", "--report", reports.file, "--", program};
     char **next = argv + LAUNCHER_WORDS + 1;
     pf_format(size, sizeof size, "%zu", all->plan->size);
-    if (all->plan->quick)
+    all->runner.tick = is_job(trial) ? sample_job : NULL;
+    all->runner.context = trial;
+    if (all->plan->quick && !is_job(trial))
         *next++ = "--quick";
-    if (all->plan->size) {
+    if (all->plan->size && !is_job(trial)) {
         *next++ = "--size";
         *next = size;
     }
     trial->process = pf_bench_launch(&all->runner, trial->column,
                                      argv + (trial->column->kind == PF_COLUMN_PAGEFIT ? 0 : LAUNCHER_WORDS),
                                      &trial->output);
+    all->runner.tick = NULL;
     pf_report_folder_drain(&reports, read_report, trial);
 }
 
@@ -145,7 +179,8 @@ static enum pf_run_result fail(const struct trial *trial)
     if (WIFSIGNALED(status) || (code && !strstr(trial->output.out, "check FAILED")))
         pf_process_describe_exit(&trial->process, &text);
     else
-        pf_text_add(&text, "did not pass its own check");
+        pf_text_add(&text, is_job(trial) ? "printed something else than in its first run"
+                                         : "did not pass its own check");
     if (trial->column->kind == PF_COLUMN_PEER) {
         pf_bench_note(all, what, "%s, so that peer has no figure for it", what);
         return PF_RUN_FAILED;
@@ -160,13 +195,13 @@ static enum pf_run_result measure(void *context, size_t column, struct pf_run *o
     struct pf_bench_results *all = result->all;
     struct trial trial = {.result = result, .column = &all->plan->columns[column], .values = out->values};
     char program[PATH_MAX];
-    pf_benchmark_file(result->benchmark->name, program);
+    pf_benchmark_path(result->benchmark, program);
     double start = pf_seconds_now();
     launch(&trial, program);
     out->seconds = pf_seconds_now() - start;
     if (pf_process_was_aborted(&trial.process))
         return stop(all, PF_EXIT_FAILURE);
-    if (trial.process.status != 0 || !read_output(&trial))
+    if (trial.process.status != 0 || !(is_job(&trial) ? read_job : read_output)(&trial))
         return fail(&trial);
     pf_debug("%s (%s):", result->benchmark->name, trial.column->name);
     if (all->plan->verbosity == PF_VERBOSE)

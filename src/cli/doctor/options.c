@@ -24,7 +24,7 @@ json_t *pf_doctor_options(const char *program)
     json_t *values = json_object(), *files = json_array(), *problems = json_array();
     settings.on_problem = keep_problem;
     settings.context = problems;
-    pf_settings_load(&settings, program);
+    pf_settings_load(&settings, (char *[]){(char *)program, NULL});
     for (size_t id = 0; id < PF_OPTION_COUNT; id++) {
         const char *origin = settings.origins[id].text;
         json_object_set_new(values, pf_options[id].name,

@@ -152,8 +152,14 @@ static struct pf_gain log_ratio(struct pf_series top, struct pf_series bottom, d
     double logs[PF_MAX_ROUNDS];
     size_t count = 0;
     for (size_t round = top.first_round; round < top.experiment->round; round++)
-        logs[count++] = sign * log(pf_series_at(top, round) / pf_series_at(bottom, round));
+        logs[count++] =
+            sign * log(pf_series_at(top, round) / (bottom.experiment ? pf_series_at(bottom, round) : 1));
     return pf_gain_of(logs, count);
+}
+
+struct pf_gain pf_series_log(struct pf_series series)
+{
+    return log_ratio(series, (struct pf_series){0}, 1);
 }
 
 struct pf_gain pf_series_ratio(struct pf_series top, struct pf_series bottom)

@@ -104,6 +104,9 @@ double pf_series_at(struct pf_series series, size_t round);
 /* Over the rounds in which the variant ran. */
 struct pf_stats pf_series_stats(struct pf_series series);
 
+/* The logarithm of the value itself. */
+struct pf_gain pf_series_log(struct pf_series series);
+
 /* The logarithm of top / bottom, paired by round, from top's first round on. */
 struct pf_gain pf_series_ratio(struct pf_series top, struct pf_series bottom);
 

@@ -137,25 +137,38 @@ static bool has_ended(pid_t pid)
     return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
-struct sweep {
+struct walk {
     pid_t session;
-    int signal; /* or 0 */
-    bool any_alive;
+    void (*visit)(pid_t pid, void *context);
+    void *context;
 };
 
-static bool visit_process(const char *name, void *context)
+static bool visit_entry(const char *name, void *context)
 {
-    struct sweep *sweep = context;
+    const struct walk *walk = context;
     uint64_t number = 0;
-    if (pf_parse_uint(pf_slice_of(name), &number) != 0 || getsid((pid_t)number) != sweep->session)
-        return true;
-    if (sweep->signal && getpgid((pid_t)number) != sweep->session)
-        kill((pid_t)number, sweep->signal);
-    char status[128], state[32] = "";
-    pf_format(status, sizeof status, "/proc/%s/status", name);
-    pf_os_read_field(status, "State", state, sizeof state);
-    sweep->any_alive |= state[0] && state[0] != 'Z';
+    if (pf_parse_uint(pf_slice_of(name), &number) == 0 && getsid((pid_t)number) == walk->session)
+        walk->visit((pid_t)number, walk->context);
     return true;
+}
+
+void pf_session_each(pid_t session, void (*visit)(pid_t pid, void *context), void *context)
+{
+    pf_os_each_entry("/proc", visit_entry, &(struct walk){session, visit, context});
+}
+
+static void signal_other_group(pid_t pid, void *signal)
+{
+    if (getpgid(pid) != getsid(pid))
+        kill(pid, *(int *)signal);
+}
+
+static void note_alive(pid_t pid, void *any_alive)
+{
+    char status[128], state[32] = "";
+    pf_format(status, sizeof status, "/proc/%d/status", (int)pid);
+    pf_os_read_field(status, "State", state, sizeof state);
+    *(bool *)any_alive |= state[0] && state[0] != 'Z';
 }
 
 /* `timeout`, mpirun and shells with job control make process groups of their own, but stay in the session. */
@@ -163,14 +176,14 @@ static void signal_all(pid_t pid, int signal)
 {
     if (kill(-pid, signal) != 0)
         kill(pid, signal);
-    pf_os_each_entry("/proc", visit_process, &(struct sweep){pid, signal, false});
+    pf_session_each(pid, signal_other_group, &signal);
 }
 
 static bool all_have_ended(pid_t pid)
 {
-    struct sweep sweep = {.session = pid};
-    pf_os_each_entry("/proc", visit_process, &sweep);
-    return has_ended(pid) && !sweep.any_alive;
+    bool any_alive = false;
+    pf_session_each(pid, note_alive, &any_alive);
+    return has_ended(pid) && !any_alive;
 }
 
 /* mpirun needs a moment to end its ranks, even if the script that started it is gone at once. */
@@ -217,6 +230,7 @@ static struct pf_process await(struct pf_runner *runner, pid_t pid, double start
     struct pf_process process = {.end = pid < 0 ? PF_PROCESS_LOST : PF_PROCESS_ENDED, .status = errno};
     if (pid > 0) {
         int status = 0;
+        runner->session = pid;
         watch(runner, pid, start, limit > 0 ? limit : INFINITY, &process);
         wait4(pid, &status, 0, &process.usage);
         if (process.end != PF_PROCESS_LOST)

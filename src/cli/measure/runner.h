@@ -21,6 +21,7 @@ struct pf_runner {
     char self[PATH_MAX]; /* this command's file */
     FILE *out, *err;     /* what the last run printed */
     int interruption;    /* the signal that asked us to stop, or 0 */
+    pid_t session;       /* of the run that is going on */
     int signals;
     sigset_t old_mask;
 };
@@ -62,6 +63,9 @@ bool pf_process_was_aborted(const struct pf_process *process);
 
 /* "was killed (Bus error)" or "ended with status 3". */
 void pf_process_describe_exit(const struct pf_process *process, struct pf_text *out);
+
+/* Calls `visit` for each process of a session. */
+void pf_session_each(pid_t session, void (*visit)(pid_t pid, void *context), void *context);
 
 /* The end of what a run printed to `stream`, from the start of a line and with no final newline. */
 const char *pf_output_tail(FILE *stream, char *buffer, size_t capacity);

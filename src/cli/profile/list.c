@@ -12,6 +12,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct pf_reading own_reading(void)
@@ -33,6 +34,12 @@ void pf_profile_locate(const char *name, bool may_be_gone, char out[PF_CONFIG_PA
 {
     char path[PATH_MAX];
     int error = pf_program_look_up(name, path);
+    /* A script that is given to its interpreter need not be executable. */
+    struct stat status;
+    if (error && stat(name, &status) == 0 && S_ISREG(status.st_mode)) {
+        pf_format(path, sizeof path, "%s", name);
+        error = 0;
+    }
     if (error && may_be_gone)
         resolve_gone(name, out);
     else if (error)

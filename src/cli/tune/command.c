@@ -1,9 +1,9 @@
 #include "cli/tune/command.h"
 
 #include "base/log.h"
-#include "base/parse.h"
 #include "cli/program.h"
 #include "cli/shell_word.h"
+#include "config/script.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,34 +11,17 @@
 static const char mpi_launchers[] = "mpirun mpiexec mpiexec_mpt orterun prterun prun oshrun",
                   remote_launchers[] = "srun aprun jsrun lrun ibrun",
                   prefixes[] = "env time nice nohup timeout stdbuf taskset numactl chrt hwloc-bind",
-                  shells[] = "sh bash dash zsh ksh csh tcsh make",
-                  interpreters[] = "python python2 python3 perl ruby julia java Rscript";
-
-/* mpirun.openmpi is mpirun, and python3.11 is python3. */
-static bool is_among(const char *path, const char *names)
-{
-    const char *name = pf_base_name(path);
-    size_t length = strcspn(name, ".");
-    bool is_script = strcmp(name + length, ".sh") == 0 || strcmp(name + length, ".py") == 0;
-    for (struct pf_slice rest = pf_slice_of(names), item; !is_script && pf_slice_split(&rest, " ", &item);)
-        if (item.length == length && memcmp(item.data, name, length) == 0)
-            return true;
-    return false;
-}
+                  shells[] = "sh bash dash zsh ksh csh tcsh make";
 
 static bool is_launcher(const char *name)
 {
-    return is_among(name, mpi_launchers) || is_among(name, remote_launchers) || is_among(name, prefixes);
+    return pf_program_is_among(name, mpi_launchers) || pf_program_is_among(name, remote_launchers) ||
+           pf_program_is_among(name, prefixes);
 }
 
 bool pf_is_go_between(const char *name)
 {
-    return is_launcher(name) || is_among(name, shells);
-}
-
-bool pf_is_interpreter(const char *name)
-{
-    return is_among(name, shells) || is_among(name, interpreters);
+    return is_launcher(name) || pf_program_is_among(name, shells);
 }
 
 /* The word that the launcher at `from` starts, or 0. Its options are not known, so a bare name that follows
@@ -52,7 +35,7 @@ static size_t find_launched(const struct pf_command *command, size_t from)
         if (word[0] == '-' || pf_program_look_up(word, path) != 0)
             continue;
         bool may_be_value = before[0] == '-' && !strchr(before, '=') && strcmp(before, "--") != 0;
-        if (!may_be_value || strchr(word, '/') || pf_is_interpreter(word) || is_launcher(word))
+        if (!may_be_value || strchr(word, '/') || pf_is_interpreter(word) || pf_is_go_between(word))
             return i;
         doubtful = doubtful ? doubtful : i;
     }
@@ -70,8 +53,8 @@ struct pf_command pf_command_of(char **words, const char *program)
         if (strcmp(words[i], program) == 0)
             command.program_at = i;
     for (size_t i = 0; i <= command.program_at; i++) {
-        command.is_remote |= is_among(words[i], remote_launchers);
-        command.has_ranks |= command.is_remote || is_among(words[i], mpi_launchers);
+        command.is_remote |= pf_program_is_among(words[i], remote_launchers);
+        command.has_ranks |= command.is_remote || pf_program_is_among(words[i], mpi_launchers);
     }
     return command;
 }

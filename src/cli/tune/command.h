@@ -19,9 +19,6 @@ struct pf_command pf_command_of(char **words, const char *program);
 /* Whether `name` is a shell or a launcher, which many programs share. */
 bool pf_is_go_between(const char *name);
 
-/* Whether it is a shell or another interpreter. */
-bool pf_is_interpreter(const char *name);
-
 /* The command with `inserted`, an argv, before its program. Free the array alone. */
 char **pf_command_with(const struct pf_command *command, char *const *inserted);
 

@@ -8,6 +8,7 @@
 #include "cli/shim.h"
 #include "cli/tune/text.h"
 #include "cli/tune/tuning.h"
+#include "config/script.h"
 #include "report/encode.h"
 #include "report/words.h"
 
@@ -40,7 +41,16 @@ static void check_program(struct pf_tuning *tuning)
                "starts "
                "with --program PATH.",
                name);
-    pf_profile_locate(request->program ? request->program : name, false, tuning->executable);
+    const char *word = pf_script_of(request->command.words + request->command.program_at);
+    char script[PATH_MAX] = "";
+    if (word)
+        pf_format(script, sizeof script, "%s%s", word[0] == '/' ? "" : "./", word);
+    if (request->save && !request->program && !word && pf_is_interpreter(name))
+        pf_die("--save would make a profile for %s, and so for every script that it runs. Put the code in a "
+               "file, "
+               "or give --program %s if that is what you want.",
+               name, name);
+    pf_profile_locate(request->program ? request->program : word ? script : name, false, tuning->executable);
     if (request->report)
         pf_check_report_path(request->report, program.path);
     if (request->save && !pf_profile_prepare(tuning->executable))
