@@ -75,8 +75,10 @@ void pf_reading_run(struct pf_reading *reading)
         read_site_file,    read_user_file,           pf_read_profile,       pf_read_hugetlb_variables,
         pf_read_xlsmpopts, pf_read_upmlib_variables, pf_read_own_variables,
     };
-    *reading->config = (struct pf_config){
-        .regions = 1U << PF_REGION_HEAP | 1U << PF_REGION_BSS, .bind = "auto", .tuning = PF_TUNING_DEFAULTS};
+    *reading->config = (struct pf_config){.adopts = true,
+                                          .regions = 1U << PF_REGION_HEAP | 1U << PF_REGION_BSS,
+                                          .bind = "auto",
+                                          .tuning = PF_TUNING_DEFAULTS};
     reading->problems = reading->relative_paths = reading->profiled = 0;
     reading->profile_program[0] = '\0';
     reading->default_hugetlb = PF_PAGES_AUTO;

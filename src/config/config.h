@@ -13,13 +13,14 @@ enum { PF_CONFIG_PATH_MAX = 1024, PF_MACHINE_TYPE_MAX = 160 };
 
 struct pf_config {
     struct pf_page_choice choice[PF_REGION_COUNT]; /* --pages and --source */
-    unsigned regions;                              /* --regions: a bit for each enum pf_region */
-    size_t reserve;                                /* --reserve, or 0 */
-    char mount[PF_CONFIG_PATH_MAX];                /* --mount: "" for anonymous hugetlb, "auto" or a folder */
-    bool keep_heap;                                /* never give freed heap pages back unasked */
-    char bind[PF_CONFIG_PATH_MAX];                 /* --bind, as typed; bind/spec.h reads it */
-    bool bind_pthreads;                            /* --bind-pthreads: pin plain threads too */
-    unsigned team_size;                            /* XLSMPOPTS parthds, or 0 */
+    bool adopts; /* --regions was not given, so mappings and stacks get large pages where they are filled */
+    unsigned regions;               /* --regions: a bit for each enum pf_region */
+    size_t reserve;                 /* --reserve, or 0 */
+    char mount[PF_CONFIG_PATH_MAX]; /* --mount: "" for anonymous hugetlb, "auto" or a folder */
+    bool keep_heap;                 /* never give freed heap pages back unasked */
+    char bind[PF_CONFIG_PATH_MAX];  /* --bind, as typed; bind/spec.h reads it */
+    bool bind_pthreads;             /* --bind-pthreads: pin plain threads too */
+    unsigned team_size;             /* XLSMPOPTS parthds, or 0 */
     struct pf_node_choice place;
     bool migrate;
     struct pf_migration_tuning tuning; /* --migrate-with */

@@ -45,7 +45,8 @@ const struct pf_option pf_options[PF_OPTION_COUNT] = {
             .details =
                 "What goes on large pages: any list of `heap`, `bss`, `data`, `text`, `stack`, `mmap` (the "
                 "program's own large anonymous mappings) and `shm` (System V shared memory), or `all`, or "
-                "`none`.",
+                "`none`. Without this option, stacks and mappings get large pages too, where they are "
+                "filled.",
             .type = &pf_regions_type,
         },
     [PF_OPTION_RESERVE] =

@@ -25,6 +25,7 @@ void pf_reading_reject(struct pf_reading *reading, struct pf_slice typed, const 
 
 void pf_reading_changed(struct pf_reading *reading, enum pf_option_id id, const char *origin, bool partial)
 {
+    reading->config->adopts &= id != PF_OPTION_REGIONS;
     if (!partial)
         reading->profiled &= ~(1U << id);
     if (reading->on_set)

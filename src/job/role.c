@@ -39,7 +39,7 @@ bool pf_has_large_regions(void)
     const size_t large = 8 * PF_MIB;
     size_t bytes = 0;
     PF_EACH_RANGE (range) {
-        if (range.region == PF_REGION_STACK)
+        if (range.region == PF_REGION_STACK || range.is_watched)
             continue;
         bytes += range.backing.source == PF_SOURCE_BASE ? range.size : large;
     }

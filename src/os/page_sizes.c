@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "os/file.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -13,7 +14,11 @@
 
 size_t pf_os_base_page_size(void)
 {
-    return getauxval(AT_PAGESZ);
+    static atomic_size_t known;
+    size_t size = atomic_load_explicit(&known, memory_order_relaxed);
+    if (!size)
+        known = size = getauxval(AT_PAGESZ);
+    return size;
 }
 
 struct size_list {

@@ -1,5 +1,6 @@
 #include "os/residency.h"
 
+#include "base/hash.h"
 #include "os/file.h"
 #include "os/mempolicy.h"
 #include "os/page_sizes.h"
@@ -12,7 +13,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { BATCH = 512, PIECE = 4096 };
+enum { BATCH = 512, PIECE = 4096, PROBES = 64, LINE_WORDS = 8 };
 
 /* Each new worker has new descriptors, and new thread-local storage. */
 static PF_THREAD_LOCAL struct {
@@ -71,58 +72,51 @@ static size_t read_safely(const struct iovec *parts, size_t count, uint64_t word
                                                                                       : 0;
 }
 
-/* The offset of the page's first non-zero word, or -1. */
-static long find_written(const char *page)
+/* The offset of the page's first cache line that is not all zeroes, or -1. */
+static long find_written(const char *page, size_t size)
 {
     uint64_t words[BATCH] = {0};
-    for (size_t done = 0; done < pf_os_base_page_size(); done += PIECE) {
+    for (size_t done = 0; done < size; done += PIECE) {
         size_t count = read_safely(&(struct iovec){(void *)(page + done), PIECE}, 1, words);
         for (size_t i = 0; i < count; i++)
             if (words[i])
-                return (long)(done + 8 * i);
+                return (long)(done + 8 * pf_align_down(i, LINE_WORDS));
     }
     return -1;
 }
 
-/* Removes from the list the pages whose word at `offset` is not zero. Returns how many remain. */
-static size_t sample(const char **pages, size_t count, size_t offset)
+/* Removes from the list the pages whose cache line at `offset` is not all zeroes. Returns how many remain. */
+static size_t probe(const char **pages, size_t count, size_t offset)
 {
-    struct iovec parts[BATCH] = {0};
+    struct iovec parts[PROBES] = {0};
     uint64_t words[BATCH] = {0};
     for (size_t i = 0; i < count; i++)
-        parts[i] = (struct iovec){(void *)(pages[i] + offset), 8};
-    size_t known = read_safely(parts, count, words), left = 0;
+        parts[i] = (struct iovec){(void *)(pages[i] + offset), sizeof *words * LINE_WORDS};
+    size_t known = read_safely(parts, count, words) / LINE_WORDS, left = 0;
     for (size_t i = 0; i < count; i++)
-        if (i >= known || !words[i])
+        if (i >= known || pf_is_zero((const char *)&words[i * LINE_WORDS], sizeof *words * LINE_WORDS))
             pages[left++] = pages[i];
     return left;
 }
 
-/* Probing one word of each page settles most pages. For the rest, one page is scanned whole to find a better
- * offset to probe. */
-static unsigned written_in_batch(const char *start, size_t count, bool thorough)
-{
-    enum { SAMPLES = 4, EMPTY_PAGES = 2 };
-    static size_t offset;
-    const char *pages[BATCH];
-    for (size_t i = 0; i < count; i++)
-        pages[i] = start + i * pf_os_base_page_size();
-    size_t left = sample(pages, count, offset), empty = 0;
-    for (unsigned samples = 1; left && (thorough || (samples < SAMPLES && empty < EMPTY_PAGES));) {
-        long found = find_written(pages[--left]);
-        empty += found < 0;
-        if (found >= 0 && samples++ < SAMPLES)
-            left = sample(pages, left, offset = (size_t)found);
-    }
-    return (unsigned)(count - left - empty);
-}
-
+/* One page stands for each 64th of the range. Which one follows from its address, so no pattern of touches
+ * matches the choice, and another try gets no second chance. One cache line settles most pages. For the rest,
+ * one is read whole, to find a better line. */
 unsigned pf_os_written_pages(const char *start, size_t count, bool thorough)
 {
-    unsigned written = 0;
+    enum { RETRIES = 3, EMPTY_PAGES = 2 };
+    static size_t offset;
+    size_t size = pf_os_base_page_size(), share = pf_max(count / PROBES, 1), probes = pf_min(count, PROBES);
+    const char *pages[PROBES];
     open_files();
-    for (size_t done = 0; done < count; done += BATCH)
-        written +=
-            written_in_batch(start + done * pf_os_base_page_size(), pf_min(count - done, BATCH), thorough);
-    return written;
+    for (size_t i = 0; i < probes; i++)
+        pages[i] = start + (i * share + pf_hash64((uintptr_t)start + i) % share) * size;
+    size_t left = probe(pages, probes, offset), empty = 0;
+    for (unsigned retries = 0; left && (thorough || (retries < RETRIES && empty < EMPTY_PAGES));) {
+        long found = find_written(pages[--left], size);
+        empty += found < 0;
+        if (found >= 0 && retries++ < RETRIES)
+            left = probe(pages, left, offset = (size_t)found);
+    }
+    return (unsigned)((probes - left - empty) * share);
 }

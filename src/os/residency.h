@@ -12,6 +12,6 @@ size_t pf_os_anonymous_bytes(void);
  * -errno if pagemap cannot be read. */
 int pf_os_own_pages(const char *start, size_t count);
 
-/* How many of `count` pages hold a non-zero byte, and so have been written. Unless `thorough`, it may
- * undercount. */
+/* How many of `count` pages, a power of two, hold a non-zero byte and so have been written. It is estimated
+ * from 64 of them. Unless `thorough`, it may undercount. */
 unsigned pf_os_written_pages(const char *start, size_t count, bool thorough);

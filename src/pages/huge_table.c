@@ -112,7 +112,9 @@ void pf_huge_store(struct pf_huge_entry *entry, struct pf_huge_page page)
     debt = debt + pf_huge_debt(&page, pages_in_huge) - pf_huge_debt(&entry->page, pages_in_huge);
     waste = waste + page.unproven - entry->page.unproven;
     entry->page = page;
-    atomic_store_explicit(&entry->hints, hints_for(&page), memory_order_relaxed);
+    unsigned hints = (hints_for(&page) & ~(entry->is_watched ? PF_HINT_FRESH : 0)) |
+                     (entry->is_adopted ? PF_HINT_ADOPTED : 0);
+    atomic_store_explicit(&entry->hints, (uint8_t)hints, memory_order_relaxed);
 }
 
 struct pf_credit pf_huge_credit(void)
@@ -140,7 +142,8 @@ void pf_huge_set_advised(const char *at, bool advised)
 static bool needs_advice(const char *at, bool advice)
 {
     const struct pf_huge_entry *entry = pf_huge_entry(at);
-    if (!entry || entry->page.mode == PF_HUGE_UNTRACKED || entry->page.refused || entry->advised == advice)
+    if (!entry || entry->page.mode == PF_HUGE_UNTRACKED || entry->page.refused || entry->is_watched ||
+        entry->advised == advice)
         return false;
     return advice ? entry->page.mode != PF_HUGE_WITHHELD && !entry->page.is_huge
                   : entry->page.mode == PF_HUGE_WITHHELD;
@@ -170,7 +173,7 @@ void pf_huge_advise(char *start, const char *end)
 
 void pf_huge_spare_mappings(char *at)
 {
-    if (advice_changes > MANY_ADVICE_CHANGES && !is_advised(at - pf_huge_size))
+    if (advice_changes > MANY_ADVICE_CHANGES && is_advised(at) && !is_advised(at - pf_huge_size))
         give_advice(at, at + pf_huge_size, false);
 }
 

@@ -13,11 +13,14 @@ enum {
     PF_HINT_OPEN = 4,     /* see pf_huge_is_open */
     PF_HINT_AS_PLAIN = 8, /* and not known to be touched */
     PF_HINT_TRACKED = 16,
+    PF_HINT_ADOPTED = 32, /* see pages/adopt.h */
 };
 
 struct pf_huge_entry {
     struct pf_huge_page page;
-    bool advised;  /* the kernel has MADV_HUGEPAGE for it */
+    bool advised;    /* the kernel has MADV_HUGEPAGE for it */
+    bool is_watched; /* as in struct pf_range */
+    bool is_adopted;
     uint8_t epoch; /* rises when its pages go, so that what was seen of them is not believed */
     _Atomic uint8_t hints;
 };

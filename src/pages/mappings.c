@@ -18,6 +18,12 @@ static bool is_plain(int flags)
     return (flags & ~(MAP_NORESERVE | MAP_POPULATE)) == (MAP_PRIVATE | MAP_ANONYMOUS);
 }
 
+/* Adopted mappings are not this file's. */
+static bool has_mappings(void)
+{
+    return (pf_registry_regions() >> PF_REGION_MMAP & 1) && !pf_promotion_is_on_demand(PF_REGION_MMAP);
+}
+
 void *pf_mapping_make(const struct pf_page_choice *choice, void *address, size_t size, int protection,
                       int flags)
 {
@@ -57,7 +63,7 @@ void *pf_mapping_make(const struct pf_page_choice *choice, void *address, size_t
 
 void pf_mapping_after_fixed(char *start, size_t size, int flags)
 {
-    if (!(pf_registry_regions() >> PF_REGION_MMAP & 1))
+    if (!has_mappings())
         return;
     PF_EACH_PART (part, start, start + whole_pages(size)) {
         if (part.region != PF_REGION_MMAP)
@@ -71,7 +77,7 @@ void pf_mapping_after_fixed(char *start, size_t size, int flags)
 
 static bool in_use(void)
 {
-    return (pf_registry_regions() >> PF_REGION_MMAP & 1) || pf_registry_source_bytes(PF_SOURCE_HUGETLB);
+    return has_mappings() || pf_registry_source_bytes(PF_SOURCE_HUGETLB);
 }
 
 /* Whole pages of the program's own mapping can simply go. */

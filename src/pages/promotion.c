@@ -91,6 +91,7 @@ static void ask_for_scan(bool is_short_of_credit)
 bool pf_promotion_track(const struct pf_range *range)
 {
     bool on_demand = pf_promotion_is_on_demand(range->region);
+    bool is_adopted = on_demand && range->region > PF_REGION_BSS;
     if (range->backing.source != PF_SOURCE_THP || range->shared)
         return false;
     size_t size = pf_page_sizes()->pmd;
@@ -103,7 +104,8 @@ bool pf_promotion_track(const struct pf_range *range)
     enum pf_huge_mode mode = !on_demand                    ? PF_HUGE_EAGER
                              : pf_os_future_is_populated() ? PF_HUGE_AS_PLAIN
                                                            : PF_HUGE_WITHHELD;
-    pf_vm_advise(range->start, range->size, mode == PF_HUGE_WITHHELD ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    if (!range->is_watched)
+        pf_vm_advise(range->start, range->size, mode == PF_HUGE_WITHHELD ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     for (char *at = start; is_covered && at < end; at += size) {
         struct pf_huge_entry *entry = pf_huge_entry(at);
         struct pf_huge_page page = {.mode = (uint8_t)mode, .changed_ms = now_ms()};
@@ -116,6 +118,8 @@ bool pf_promotion_track(const struct pf_range *range)
             pf_huge_discard_part(&page, now_ms());
         } else {
             pf_huge_set_advised(at, mode != PF_HUGE_WITHHELD);
+            entry->is_watched = range->is_watched;
+            entry->is_adopted = is_adopted;
         }
         entry->epoch++;
         pf_huge_store(entry, page);
@@ -123,8 +127,12 @@ bool pf_promotion_track(const struct pf_range *range)
     if (is_covered)
         pf_huge_advise(start, end);
     pf_huge_unlock();
-    if (range->region != PF_REGION_HEAP)
+    if (is_adopted) {
+        bytes_expected += range->size;
+        ask_for_scan(false);
+    } else if (range->region != PF_REGION_HEAP) {
         pf_promotion_expect(range->start, range->size);
+    }
     errno = saved;
     return true;
 }
@@ -132,6 +140,10 @@ bool pf_promotion_track(const struct pf_range *range)
 static void forget(struct pf_huge_entry *entry, char *at, bool is_whole, struct pf_huge_page *page)
 {
     (void)is_whole;
+    /* The rest of the page stays with the program, and must not be filled up by khugepaged. */
+    if (entry->is_adopted && entry->advised)
+        pf_vm_advise(at, pf_huge_size, MADV_NOHUGEPAGE);
+    entry->is_watched = entry->is_adopted = false;
     entry->epoch++;
     *page = (struct pf_huge_page){0};
     pf_huge_set_advised(at, false);
@@ -318,7 +330,7 @@ void pf_promotion_move(char *from, char *to, size_t size)
 bool pf_promotion_accept_advice(char *start, size_t size)
 {
     struct pf_range range;
-    if (!(pf_huge_hints(start) & PF_HINT_TRACKED) || !pf_registry_find(start, &range) ||
+    if (!(pf_huge_hints(start) & PF_HINT_TRACKED) || !pf_registry_find(start, &range) || range.is_watched ||
         !pf_promotion_is_on_demand(range.region) || size > (size_t)(pf_range_end(&range) - start))
         return false;
     change_pages(start, size, PF_HINT_TRACKED, leave_as_plain);
@@ -327,10 +339,11 @@ bool pf_promotion_accept_advice(char *start, size_t size)
 
 static void refuse(struct pf_huge_entry *entry, char *at, bool is_whole, struct pf_huge_page *page)
 {
-    (void)entry, (void)is_whole;
+    (void)is_whole;
     page->refused = true;
     pf_huge_set_advised(at, false);
-    pf_vm_advise(at, pf_huge_size, MADV_NOHUGEPAGE);
+    if (!entry->is_watched)
+        pf_vm_advise(at, pf_huge_size, MADV_NOHUGEPAGE);
 }
 
 void pf_promotion_refuse(char *start, size_t size)

@@ -21,6 +21,8 @@
 /* Collapsing makes the worker late for the fronts, so it waits for them, up to a point. */
 #define FRONTS_LAST (25 * PF_MS)
 #define LONGEST_DEFERRAL (250 * PF_MS)
+/* Less cannot have made a front. */
+#define NOTABLE_GROWTH (256 * PF_KIB)
 
 enum { MAX_FRONTS = 1024, MAX_QUEUED = 2048, LONGEST_RUN = 16, STATES_AT_ONCE = 16384, MOST_AT_ONCE = 64 };
 
@@ -349,7 +351,10 @@ static void scan_all(bool is_review)
     pass.credit = pf_huge_credit();
     pf_huge_unlock();
     PF_EACH_RANGE (range) {
-        if (range.backing.source == PF_SOURCE_THP)
+        /* What can only be collapsed is in no hurry. */
+        if (range.backing.source == PF_SOURCE_THP && range.is_watched && !is_review && !history.queued_ns)
+            pass.open++;
+        else if (range.backing.source == PF_SOURCE_THP)
             scan_range(&range);
     }
 }
@@ -363,12 +368,14 @@ static uint64_t scan(void)
     static uint64_t pause_until_ns, rest_until_ns;
     size_t resident = pf_allowance_update();
     uint64_t now = pf_os_now_ns();
-    bool is_news = atomic_exchange(&has_news, false), has_grown = resident != history.resident || !resident;
+    bool is_news = atomic_exchange(&has_news, false),
+         has_grown = !resident || pf_max(resident, history.resident) - pf_min(resident, history.resident) >=
+                                      NOTABLE_GROWTH;
     bool is_review = now >= history.review_ns;
     if (is_news)
         history.active_ns = history.advanced_ns = now;
     bool is_filling = resident > history.resident + pf_max(8 * PF_MIB, resident / 64);
-    if (((is_news || has_grown) && now >= (is_filling ? pause_until_ns : rest_until_ns)) || is_review ||
+    if ((has_grown && now >= (is_filling ? pause_until_ns : rest_until_ns)) || is_review ||
         history.queued_ns) {
         uint64_t cpu_before = pf_os_thread_cpu_ns();
         history.resident = resident;

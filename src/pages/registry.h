@@ -8,8 +8,9 @@ struct pf_range {
     size_t size;
     struct pf_backing backing;
     enum pf_region region;
-    bool shared;  /* with other processes */
-    size_t slack; /* bytes at the end that only round the size up to whole pages */
+    bool shared;     /* with other processes */
+    bool is_watched; /* it gets no advice, only collapses */
+    size_t slack;    /* bytes at the end that only round the size up to whole pages */
 };
 
 static inline char *pf_range_end(const struct pf_range *range)

@@ -46,7 +46,8 @@ static void gather_regions(struct pf_report *report)
         return;
     }
     for (enum pf_region kind = 0; kind < PF_REGION_COUNT; kind++)
-        if (usage[kind].mapped && (kind == PF_REGION_API || pf_region_choice(kind)))
+        if (usage[kind].mapped && (kind == PF_REGION_API || pf_region_choice(kind) ||
+                                   (kind > PF_REGION_BSS && usage[kind].resident >= 4 * PF_MIB)))
             add_region(report, kind, &usage[kind]);
 }
 

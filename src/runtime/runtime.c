@@ -103,7 +103,7 @@ static const struct component {
     /* results */   {.steps = {[START] = pf_start_results, [IN_CHILD] = pf_streams_after_fork_in_child,
                       [AT_EXIT] = write_results}, .always = true},
     /* image */     {.steps = {[START] = pf_start_image, [BEFORE_MAIN] = pf_scan_image_before_main}},
-    /* stack */     {.steps = {[START] = pf_start_stack}},
+    /* stack */     {.steps = {[START] = pf_start_stack, [BEFORE_MAIN] = pf_watch_stack}},
     /* sample */    {.steps = {[BEFORE_MAIN] = pf_prepare_profiler, [IN_CHILD] = pf_sample_after_fork_in_child}},
     /* worker */    {.steps = {[BEFORE_MAIN] = pf_worker_allow,
                       [BEFORE_FORK] = prepare_worker_for_fork, [IN_PARENT] = pf_worker_after_fork_in_parent,

@@ -70,6 +70,11 @@ void pf_start_pages(void)
     unsigned on_demand = 0;
     for (enum pf_region region = PF_REGION_HEAP; region <= PF_REGION_BSS; region++)
         on_demand |= (unsigned)(config->choice[region].page_size == PF_PAGES_AUTO) << region;
+    for (enum pf_region region = PF_REGION_STACK; region <= PF_REGION_MMAP && config->adopts; region++)
+        on_demand |= (unsigned)(config->choice[region].page_size == PF_PAGES_AUTO &&
+                                config->choice[region].source != PF_SOURCE_HUGETLB &&
+                                config->choice[PF_REGION_HEAP].page_size != PF_PAGES_BASE)
+                     << region;
     pf_promotion_setup(on_demand);
     pf_allowance_setup(allowed_cpus(), (unsigned)pf_own_rank()->local_size);
 }
@@ -139,6 +144,12 @@ void pf_start_stack(void)
 {
     if (pf_config_has_region(pf_settings(), PF_REGION_STACK))
         pf_stack_fit_main(&pf_settings()->choice[PF_REGION_STACK]);
+}
+
+void pf_watch_stack(void)
+{
+    if (pf_is_application())
+        pf_stack_adopt_main();
 }
 
 void pf_start_bind(void)

@@ -7,6 +7,7 @@ void pf_start_heap(void);
 void pf_start_results(void);
 void pf_start_image(void);
 void pf_start_stack(void);
+void pf_watch_stack(void);
 void pf_start_bind(void);
 void pf_start_counters(void);
 

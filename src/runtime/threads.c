@@ -4,6 +4,7 @@
 #include "bind/pins.h"
 #include "counters/threads.h"
 #include "heap/heap.h"
+#include "job/role.h"
 #include "job/settings.h"
 #include "os/clone.h"
 #include "os/worker.h"
@@ -46,6 +47,8 @@ void pf_runtime_thread_started(void)
     int saved = errno;
     if (choice)
         pf_stack_fit_thread(choice);
+    else if (pf_has_openmp())
+        pf_stack_adopt_thread();
     pf_sampler_thread_started();
     pf_profiler_thread_started();
     errno = saved;

@@ -2,6 +2,8 @@
 
 #include "os/process.h"
 #include "os/vm.h"
+#include "os/worker.h"
+#include "pages/adopt.h"
 #include "pages/fallback.h"
 #include "pages/pages.h"
 #include "pages/usage.h"
@@ -16,6 +18,7 @@
 #include <unistd.h>
 
 #define SHALLOW (256 * PF_KIB)
+#define LEAST_ADOPTED (16 * PF_MIB)
 
 /* Stacks are never on hugetlb, so a hugetlb size selects the next smaller THP size. That is not reported as a
  * fallback. */
@@ -67,6 +70,29 @@ void pf_stack_fit_main(const struct pf_page_choice *choice)
     pf_registry_add(&range);
 }
 
+static char *adopted_bottom;
+
+/* The main stack's mapping grows downwards, and has unmapped addresses below it. */
+static uint64_t follow_main(void)
+{
+    size_t huge = pf_page_sizes()->pmd;
+    char *top = adopted_bottom;
+    while (pf_vm_resident(adopted_bottom - huge) >= 0 && pf_vm_resident(adopted_bottom - huge / 2) >= 0)
+        adopted_bottom -= huge;
+    pf_adopt(PF_REGION_STACK, adopted_bottom, (size_t)(top - adopted_bottom), true);
+    return 200 * PF_MS;
+}
+
+void pf_stack_adopt_main(void)
+{
+    static struct pf_task task = {.run = follow_main};
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur < LEAST_ADOPTED || !pf_adopts(PF_REGION_STACK))
+        return;
+    adopted_bottom = (char *)pf_align_down((uintptr_t)__builtin_frame_address(0), pf_page_sizes()->pmd);
+    pf_worker_schedule(&task, 100 * PF_MS);
+}
+
 static pthread_key_t exit_key;
 static bool has_exit_key;
 static PF_THREAD_LOCAL struct pf_range own_stack;
@@ -75,6 +101,7 @@ static void thread_ends(void *value)
 {
     (void)value;
     pf_usage_before_release();
+    pf_adopt_release(own_stack.start, own_stack.size);
     pf_registry_remove(own_stack.start, own_stack.size);
 }
 
@@ -83,17 +110,38 @@ static void create_exit_key(void)
     has_exit_key = pthread_key_create(&exit_key, thread_ends) == 0;
 }
 
-void pf_stack_fit_thread(const struct pf_page_choice *choice)
+static bool find_own_stack(void **bottom, size_t *size)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_exit_key);
     pthread_attr_t attributes;
+    if (!has_exit_key || pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return false;
+    pthread_attr_getstack(&attributes, bottom, size);
+    pthread_attr_destroy(&attributes);
+    return true;
+}
+
+/* The kernel keeps a thread's stack off huge pages unless it is advised, and nothing remaps one. */
+void pf_stack_adopt_thread(void)
+{
     void *bottom = NULL;
     size_t size = 0;
-    if (!has_exit_key || pthread_getattr_np(pthread_self(), &attributes) != 0)
+    struct pf_range range;
+    if (!pf_adopts(PF_REGION_STACK) || !find_own_stack(&bottom, &size) || size < LEAST_ADOPTED ||
+        pf_registry_next_part(bottom, (char *)bottom + size, &range))
         return;
-    pthread_attr_getstack(&attributes, &bottom, &size);
-    pthread_attr_destroy(&attributes);
+    own_stack = (struct pf_range){.start = bottom, .size = size};
+    pf_adopt(PF_REGION_STACK, bottom, size - SHALLOW, false);
+    pthread_setspecific(exit_key, &own_stack);
+}
+
+void pf_stack_fit_thread(const struct pf_page_choice *choice)
+{
+    void *bottom = NULL;
+    size_t size = 0;
+    if (!find_own_stack(&bottom, &size))
+        return;
 
     /* A stack that the program allocated belongs to another region. */
     struct pf_range range;

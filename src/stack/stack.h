@@ -11,3 +11,7 @@ void pf_stack_fit_main(const struct pf_page_choice *choice);
 
 /* For the calling thread, as it starts. */
 void pf_stack_fit_thread(const struct pf_page_choice *choice);
+
+/* The same two by default, as pages/adopt.h describes. They pass over stacks too small for large arrays. */
+void pf_stack_adopt_main(void);
+void pf_stack_adopt_thread(void);
