@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "heap/purge.h"
 #include "heap/state.h"
+#include "heap/temporaries.h"
 #include "os/hooks.h"
 #include "os/process.h"
 #include "os/vm.h"
@@ -232,6 +233,8 @@ struct pf_span *pf_page_heap_alloc(struct pf_arena_binding *binding, const struc
             start_growing();
         span = alloc_from(arena_for(binding, wanted->size), wanted);
     }
+    if (span)
+        pf_temporaries_note_alloc(span);
     if (span && span->is_fresh)
         pf_promotion_expect(span->start, span->size);
     errno = saved;
@@ -293,6 +296,7 @@ void pf_page_heap_free(struct pf_span *span)
         return;
     }
     int saved = errno;
+    pf_temporaries_note_free(span);
     if (prepare_to_free(span->arena, span->start, pf_span_end(span)))
         pf_arena_free(span);
     errno = saved;

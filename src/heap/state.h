@@ -62,6 +62,14 @@ struct pf_heap {
         atomic_uint next_size;
     } large;
 
+    struct pf_temporary {
+        atomic_size_t size;
+        atomic_uint fills;     /* the steps in which a filled block of this size was freed */
+        atomic_uint waiting;   /* such blocks that have had no successor yet */
+        atomic_bool was_taken; /* one has had, since the last was freed */
+        atomic_uint_least64_t freed_ms;
+    } temporaries[32];
+
     struct pf_page_heap_state {
         _Alignas(64) struct pf_lock lock; /* guards changes of `stage`, and the opening of arenas */
         struct pf_heap_settings settings;

@@ -14,6 +14,7 @@ enum {
     PF_HINT_AS_PLAIN = 8, /* and not known to be touched */
     PF_HINT_TRACKED = 16,
     PF_HINT_ADOPTED = 32, /* see pages/adopt.h */
+    PF_HINT_COLD = 64,    /* the worker has seen no change for a while. Any store clears it */
 };
 
 struct pf_huge_entry {

@@ -3,6 +3,7 @@
 #include "os/memlock.h"
 #include "os/process.h"
 #include "os/vm.h"
+#include "pages/allowance.h"
 #include "pages/huge_table.h"
 #include "pages/promotion_scan.h"
 
@@ -191,6 +192,27 @@ void pf_promotion_expect(char *start, size_t size)
         errno = saved;
     }
     ask_for_scan(left_without);
+}
+
+void pf_promotion_expect_fill(char *start, size_t size)
+{
+    if (pf_huge_lock_held() || !pf_huge_any_hint(start, start + size, PF_HINT_FRESH) ||
+        pf_allowance(SIZE_MAX).is_tight)
+        return;
+    size_t count = (size_t)(round_up(start + size) - round_down(start)) / pf_huge_size;
+    pf_huge_lock();
+    pf_huge_grant_fresh(round_down(start), count, false, count);
+    pf_huge_unlock();
+}
+
+bool pf_promotion_was_filled(const char *start, size_t size)
+{
+    size_t count = 0, dense = 0;
+    for (const char *at = pf_huge_size ? round_up(start) : start;
+         pf_huge_size && at + pf_huge_size <= start + size; at += pf_huge_size, count++)
+        dense +=
+            (pf_huge_hints(at) & (PF_HINT_TRACKED | PF_HINT_UNPROVEN | PF_HINT_AS_PLAIN)) == PF_HINT_TRACKED;
+    return dense && 4 * dense >= 3 * count;
 }
 
 void pf_promotion_catch_up(char *start, size_t size)

@@ -18,6 +18,10 @@ void pf_promotion_forget(char *start, size_t size);
 
 /* The program has been given this range, some of which it has never had. */
 void pf_promotion_expect(char *start, size_t size);
+/* The same for a block that is known to be filled soon. It gets huge pages even beyond the credit. */
+void pf_promotion_expect_fill(char *start, size_t size);
+/* Whether at least three quarters of its huge pages are known to be dense. It takes no lock. */
+bool pf_promotion_was_filled(const char *start, size_t size);
 /* Collapses what has been touched of its granted pages, in the calling thread. */
 void pf_promotion_catch_up(char *start, size_t size);
 /* The program has given it back, so its own advice no longer applies. */

@@ -21,10 +21,19 @@
 /* Collapsing makes the worker late for the fronts, so it waits for them, up to a point. */
 #define FRONTS_LAST (25 * PF_MS)
 #define LONGEST_DEFERRAL (250 * PF_MS)
+/* The credit lasts for longer than this, however fast memory is filled. */
+#define LONGEST_NEEDLESS_PAUSE (1500 * PF_US)
 /* Less cannot have made a front. */
 #define NOTABLE_GROWTH (256 * PF_KIB)
 
-enum { MAX_FRONTS = 1024, MAX_QUEUED = 2048, LONGEST_RUN = 16, STATES_AT_ONCE = 16384, MOST_AT_ONCE = 64 };
+enum {
+    COLD_MS = 50,
+    MAX_FRONTS = 1024,
+    MAX_QUEUED = 2048,
+    LONGEST_RUN = 16,
+    STATES_AT_ONCE = 16384,
+    MOST_AT_ONCE = 64
+};
 
 static atomic_bool short_of_credit, has_news;
 
@@ -32,6 +41,7 @@ static atomic_bool short_of_credit, has_news;
 static struct pass {
     uint32_t now_ms;
     bool is_review, is_short;
+    unsigned number;
     struct pf_credit credit;
     size_t open, progress;
     uint64_t proving_ns;
@@ -136,13 +146,16 @@ static void act_on(char *at, const struct sight *sight)
     if (sight->was_proved)
         pf_huge_prove(&page, sight->written, pages, pass.now_ms);
     pf_huge_store(entry, page);
+    bool is_queued = pf_huge_wants_collapse(&page, &pass.credit, pass.now_ms);
+    if (!is_queued && pass.now_ms - page.changed_ms >= COLD_MS && !is_dense(at - pf_huge_size))
+        entry->hints |= PF_HINT_COLD;
 
     pass.progress += !was_dense && pf_huge_is_dense(&page, pages);
     if (pass.front_count < MAX_FRONTS && pf_huge_is_front(&page, pages, pass.now_ms))
         pass.fronts[pass.front_count++] = (struct front){.at = at};
     if (pass.is_short && pf_huge_is_stale(&page, pass.now_ms))
         withdraw(entry, at);
-    else if (pass.queued < MAX_QUEUED && pf_huge_wants_collapse(&page, &pass.credit, pass.now_ms))
+    else if (pass.queued < MAX_QUEUED && is_queued)
         pass.queue[pass.queued++] = at;
     else if (pass.is_review && page.mode == PF_HUGE_WITHHELD && page.own >= pages / 16)
         short_of_credit = true;
@@ -157,7 +170,6 @@ static void scan_run(char *start, size_t count)
         struct sight sight;
     } seen[MOST_AT_ONCE];
     size_t size = pf_huge_size;
-    pass.open += count;
     pf_huge_lock();
     for (size_t i = 0; i < count; i++) {
         seen[i].page = pf_huge_entry(start + i * size)->page;
@@ -179,16 +191,27 @@ static void scan_run(char *start, size_t count)
     pf_huge_unlock();
 }
 
+/* Most of the open pages are parts of arrays that the program leaves alone. Those are looked at less often.
+ */
+static bool is_due(const char *at)
+{
+    enum { COLD_EVERY = 8 };
+    unsigned hints = pf_huge_hints(at);
+    if (!(hints & PF_HINT_OPEN))
+        return false;
+    pass.open++;
+    return pass.is_review || !(hints & PF_HINT_COLD) || pass.number % COLD_EVERY == 0;
+}
+
 static void scan_range(const struct pf_range *range)
 {
     size_t size = pf_huge_size, most = pf_min(STATES_AT_ONCE / pass.credit.pages, MOST_AT_ONCE);
     char *at = (char *)pf_align_up((uintptr_t)range->start, size);
     while (at + size <= pf_range_end(range) && !pf_worker_serve()) {
-        while (at + size <= pf_range_end(range) && !(pf_huge_hints(at) & PF_HINT_OPEN))
+        while (at + size <= pf_range_end(range) && !is_due(at))
             at += size;
         size_t count = 0;
-        while (count < most && at + (count + 1) * size <= pf_range_end(range) &&
-               (pf_huge_hints(at + count * size) & PF_HINT_OPEN))
+        while (count < most && at + (count + 1) * size <= pf_range_end(range) && is_due(at + count * size))
             count++;
         if (count)
             scan_run(at, count);
@@ -344,6 +367,7 @@ static void scan_all(bool is_review)
 {
     pass.now_ms = (uint32_t)pf_os_now_ms();
     pass.is_review = is_review;
+    pass.number++;
     pass.proving_ns = 0;
     pass.is_short = atomic_exchange(&short_of_credit, false);
     pass.open = pass.progress = pass.front_count = pass.queued = 0;
@@ -361,7 +385,7 @@ static void scan_all(bool is_review)
 
 /* While the process does not grow, only an occasional review can find anything: a child that has gone, or
  * contents. The period grows with the time since the last sign of filling, and so bounds the share of a run
- * that is lost to lateness. Passes take a quarter of a CPU at most while they achieve something or the
+ * that is lost to lateness. Passes take a twelfth of a CPU, or if they are long a third, while they achieve something or the
  * process grows fast, and otherwise a fiftieth. */
 static uint64_t scan(void)
 {
@@ -386,8 +410,8 @@ static uint64_t scan(void)
         if (pass.progress || has_advanced)
             history.active_ns = history.progress_ns = now;
         uint64_t spent = pf_os_thread_cpu_ns() - cpu_before;
-        pause_until_ns = now + 3 * spent;
-        rest_until_ns = now + spent * (now - history.progress_ns < REVIEW_PERIOD ? 3 : 50);
+        pause_until_ns = now + pf_max(3 * spent, pf_min(12 * spent, LONGEST_NEEDLESS_PAUSE));
+        rest_until_ns = now - history.progress_ns < REVIEW_PERIOD ? pause_until_ns : now + 50 * spent;
         /* Proofs become rare by themselves, and must not put off the look at other pages. */
         uint64_t looking =
             now - history.progress_ns < 5 * REVIEW_PERIOD ? 0 : spent - pf_min(spent, pass.proving_ns);
