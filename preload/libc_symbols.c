@@ -27,7 +27,7 @@ static const char *const other_names[] = {
 /* clang-format on */
 
 struct patch {
-    struct pf_module libc, own;
+    struct pf_module target, own;
     uintptr_t old_value, new_value;
     size_t count;
     struct change {
@@ -48,18 +48,18 @@ static void note_change(const ElfW(Sym) * symbol, bool is_default, void *context
 static void plan(struct patch *patch, const char *name, const char *own_name)
 {
     void *ours = pf_module_symbol(&patch->own, own_name);
-    patch->old_value = (uintptr_t)pf_module_symbol(&patch->libc, name) - patch->libc.bias;
-    patch->new_value = (uintptr_t)ours - patch->libc.bias;
+    patch->old_value = (uintptr_t)pf_module_symbol(&patch->target, name) - patch->target.bias;
+    patch->new_value = (uintptr_t)ours - patch->target.bias;
     if (ours)
-        pf_module_each_definition(&patch->libc, name, note_change, patch);
+        pf_module_each_definition(&patch->target, name, note_change, patch);
 }
 
-static int protection_at(const struct pf_module *libc, uintptr_t address)
+static int protection_at(const struct pf_module *object, uintptr_t address)
 {
-    const ElfW(Ehdr) *header = (const void *)libc->bias;
-    const ElfW(Phdr) *segments = (const void *)(libc->bias + header->e_phoff);
+    const ElfW(Ehdr) *header = (const void *)object->bias;
+    const ElfW(Phdr) *segments = (const void *)(object->bias + header->e_phoff);
     for (const ElfW(Phdr) *segment = segments; segment < segments + header->e_phnum; segment++)
-        if (segment->p_type == PT_LOAD && address - libc->bias - segment->p_vaddr < segment->p_memsz)
+        if (segment->p_type == PT_LOAD && address - object->bias - segment->p_vaddr < segment->p_memsz)
             return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
                    (segment->p_flags & PF_X ? PROT_EXEC : 0);
     return PROT_READ;
@@ -72,13 +72,29 @@ static bool apply(const struct patch *patch)
         start = pf_min(start, pf_align_down((uintptr_t)patch->changes[i].symbol, pf_os_base_page_size()));
         end = pf_max(end, (uintptr_t)(patch->changes[i].symbol + 1));
     }
-    int protection = patch->count && patch->libc.bias ? protection_at(&patch->libc, start) : 0;
+    int protection = patch->count && patch->target.bias ? protection_at(&patch->target, start) : 0;
     if (!protection || pf_vm_protect((void *)start, end - start, protection | PROT_WRITE) != 0)
         return false;
     for (size_t i = 0; i < patch->count; i++)
         patch->changes[i].symbol->st_value = patch->changes[i].value;
     pf_vm_protect((void *)start, end - start, protection);
     return true;
+}
+
+/* The loader passes over a symbol whose value is 0. */
+static void note_hiding(const ElfW(Sym) * symbol, bool is_default, void *context)
+{
+    ((struct patch *)context)->old_value = symbol->st_value;
+    note_change(symbol, is_default, context);
+}
+
+void pf_own_symbols_hide(const char *const *names, size_t count)
+{
+    struct patch patch = {0};
+    pf_module_at(apply, &patch.target);
+    for (size_t i = 0; i < count; i++)
+        pf_module_each_definition(&patch.target, names[i], note_hiding, &patch);
+    apply(&patch);
 }
 
 static bool find_loader_user(const struct pf_module *object, void *found)
@@ -99,7 +115,7 @@ bool pf_libc_symbols_redirect(void)
     if (!is_needed || atomic_exchange(&is_done, true))
         return true;
     struct patch patch = {0};
-    pf_module_at(gnu_get_libc_version, &patch.libc);
+    pf_module_at(gnu_get_libc_version, &patch.target);
     pf_module_at(apply, &patch.own);
     pf_next_look_up_all();
     for (size_t i = 0; i < PF_COUNT(allocator_names); i++) {
@@ -107,7 +123,7 @@ bool pf_libc_symbols_redirect(void)
         plan(&patch, allocator_names[i] + PREFIX, allocator_names[i]);
     }
     for (size_t i = 0; i < PF_COUNT(other_names); i++)
-        if (pf_module_holds(&patch.libc, pf_next_symbol(other_names[i])))
+        if (pf_module_holds(&patch.target, pf_next_symbol(other_names[i])))
             plan(&patch, other_names[i], other_names[i]);
     return apply(&patch);
 }

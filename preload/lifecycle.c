@@ -8,6 +8,7 @@
 #include "job/settings.h"
 #include "memset.h"
 #include "next.h"
+#include "operators.h"
 #include "pages/usage.h"
 #include "results/streams.h"
 #include "runtime/runtime.h"
@@ -42,10 +43,12 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
     pf_memset_start();
     if (steps_aside) {
         pf_allocator_passes_on = true;
+        pf_operators_start();
         return;
     }
     pf_runtime_start(argv, envp);
     pf_allocator_start(envp);
+    pf_operators_start();
     __cxa_atexit(finish, NULL, NULL);
     has_started = true;
 }

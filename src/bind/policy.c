@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "bind/openmp_settings.h"
 #include "bind/pins.h"
+#include "bind/quota.h"
 #include "bind/sharing.h"
 #include "bind/topology_probe.h"
 
@@ -136,6 +137,8 @@ void pf_bind_policy_prepare(unsigned team_size)
         defer_to_variables();
         check_named_cpus();
     }
+    if (pf_quota_is_exceeded(team_size, (unsigned)settings.rank.local_size) && policy == PF_BIND_AUTO)
+        pf_bind_policy_disable("the team is larger than the job's CPU quota");
     learn_machine(policy, team_size);
 }
 

@@ -8,7 +8,7 @@
 
 #include <errno.h>
 
-static bool nodes_matter(void)
+bool pf_first_touch_matters(void)
 {
     static _Atomic enum { UNKNOWN, ONE, SEVERAL } nodes;
     if (nodes == UNKNOWN) {
@@ -41,7 +41,7 @@ static bool may_have_pages(const struct pf_chunk *chunk)
 
 void pf_first_touch_restore(const struct pf_span *span)
 {
-    if (!nodes_matter())
+    if (!pf_first_touch_matters())
         return;
     int saved = errno;
     unsigned node = pf_os_current_node();

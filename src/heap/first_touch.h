@@ -9,3 +9,6 @@
 
 /* For a large block that is about to be handed out. The caller holds no lock. */
 void pf_first_touch_restore(const struct pf_span *span);
+
+/* Whether reuse can put a block on the wrong node. */
+bool pf_first_touch_matters(void);

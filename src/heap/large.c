@@ -155,7 +155,7 @@ static void clear(char *start, char *end)
 
 void *pf_large_alloc_zeroed(struct pf_tcache *cache, size_t size)
 {
-    struct pf_span *span = cache ? pf_large_cache_pop(&cache->large, size, 1) : NULL;
+    struct pf_span *span = cache && size < PF_CHUNK ? pf_large_cache_pop(&cache->large, size, 1) : NULL;
     if (span) {
         write_zeroes(pf_large_block(span), pf_large_block(span) + size);
         return pf_large_block(span);

@@ -1,4 +1,8 @@
 #include "heap/large_cache.h"
+#include "heap/first_touch.h"
+
+/* glibc too keeps a freed block up to this size, once it has freed one like it. */
+#define LARGEST_CACHED (32 * PF_MIB)
 
 static size_t cached_bytes(const struct pf_large_cache *cache)
 {
@@ -27,10 +31,10 @@ void pf_large_cache_enable(struct pf_large_cache *cache, bool on)
  * like the block of a size class, or have as much slack as a new span could. */
 struct pf_span *pf_large_cache_pop(struct pf_large_cache *cache, size_t size, size_t alignment)
 {
-    if (!cache->is_enabled || size >= PF_CHUNK)
+    if (!cache->is_enabled || size >= LARGEST_CACHED)
         return NULL;
     cache->frees_left = PF_LARGE_CACHE_SLOTS;
-    size_t slack = pf_max(size / 8, PF_UNIT + PF_KIB);
+    size_t slack = pf_max(size < PF_CHUNK ? size / 8 : 0, PF_UNIT + PF_KIB);
     for (unsigned slot = cache->count; slot--;)
         if (cache->sizes[slot] - size <= slack &&
             !((uintptr_t)pf_large_block(cache->spans[slot]) & (alignment - 1)))
@@ -53,8 +57,10 @@ bool pf_large_cache_flush(struct pf_large_cache *cache)
  */
 static bool is_cacheable(const struct pf_arena_binding *binding, const struct pf_span *span)
 {
-    return span->size < PF_CHUNK && !span->has_grown && pf_page_heap_is_local(binding, span) &&
-           !pf_pagemap_is_altered(span->start) && !pf_pagemap_is_altered(pf_span_end(span) - 1);
+    for (const char *at = span->start; at < pf_span_end(span); at = pf_chunk_part_end(at, pf_span_end(span)))
+        if (pf_pagemap_is_altered(at))
+            return false;
+    return !span->has_grown && pf_page_heap_is_local(binding, span);
 }
 
 static bool make_room(struct pf_large_cache *cache, size_t bytes_to_leave)
@@ -79,8 +85,12 @@ void pf_large_cache_push(struct pf_large_cache *cache, const struct pf_arena_bin
         return;
     }
     cache->frees_left--;
-    if (span->size > most_bytes || !is_cacheable(binding, span) ||
-        !make_room(cache, most_bytes - span->size)) {
+    bool fits = span->size <= most_bytes && span->size < PF_CHUNK;
+    /* A larger one is cached alone, if it is a temporary. */
+    bool is_alone =
+        !fits && span->size < LARGEST_CACHED && span->generation == PF_RECYCLED && !pf_first_touch_matters();
+    if (!(fits || is_alone) || !is_cacheable(binding, span) ||
+        !make_room(cache, fits ? most_bytes - span->size : 0)) {
         pf_page_heap_free(span);
         return;
     }

@@ -1,5 +1,6 @@
-/* The large blocks, below 2 MiB, that one thread has just freed. They serve its next requests of about their
- * size with no lock. To its arena, a cached block is still in use. Only the cache's thread calls these. */
+/* The large blocks that one thread has just freed: several below 2 MiB, or one temporary below 32 MiB. They
+ * serve its next requests of about their size with no lock. To its arena, a cached block is still in use.
+ * Only the cache's thread calls these. */
 #pragma once
 
 #include "heap/page_heap.h"

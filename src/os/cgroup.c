@@ -176,3 +176,31 @@ void pf_os_memory_limit(struct pf_memory_limit *out)
     if (out->limit != UINT64_MAX)
         pf_os_each_line(members, count_line, &out->processes);
 }
+
+/* A line is QUOTA PERIOD, and a quota of "max" is none. */
+static bool read_cpu_max(const char *line, void *times)
+{
+    struct pf_slice rest = pf_slice_of(line), quota;
+    if (pf_slice_split(&rest, " ", &quota) && pf_parse_uint(quota, times) == 0)
+        pf_parse_uint(rest, (uint64_t *)times + 1);
+    return false;
+}
+
+uint64_t pf_os_cpu_quota(void)
+{
+    uint64_t least = UINT64_MAX;
+    struct hierarchy found;
+    find_hierarchy(&found, "cpu");
+    for (bool more = found.folder[0]; more; more = ascend(&found)) {
+        uint64_t times[2] = {0};
+        char path[480];
+        pf_format(path, sizeof path, "%s/cpu.max", found.folder);
+        if (!found.v1)
+            pf_os_each_line(path, read_cpu_max, times);
+        else if (pf_os_read_number(&times[0], "%s/cpu.cfs_quota_us", found.folder) == 0)
+            pf_os_read_number(&times[1], "%s/cpu.cfs_period_us", found.folder);
+        if (times[1] && times[0] < NO_LIMIT / 1000)
+            least = pf_min(least, times[0] * 1000 / times[1]);
+    }
+    return least;
+}

@@ -1,4 +1,5 @@
-/* The limits on hugetlb and on memory that cgroups, v1 or v2, put on this process. Nothing here allocates. */
+/* The limits on hugetlb, memory and CPU time that cgroups, v1 or v2, put on this process. Nothing here
+ * allocates. */
 #pragma once
 
 #include "base/util.h"
@@ -21,3 +22,6 @@ struct pf_memory_limit {
 
 /* Reads the memory controller's limit. Page cache counts as room. */
 void pf_os_memory_limit(struct pf_memory_limit *out);
+
+/* The CPU controller's quota, in thousandths of a CPU; or UINT64_MAX. */
+uint64_t pf_os_cpu_quota(void);

@@ -385,8 +385,8 @@ static void scan_all(bool is_review)
 
 /* While the process does not grow, only an occasional review can find anything: a child that has gone, or
  * contents. The period grows with the time since the last sign of filling, and so bounds the share of a run
- * that is lost to lateness. Passes take a twelfth of a CPU, or if they are long a third, while they achieve something or the
- * process grows fast, and otherwise a fiftieth. */
+ * that is lost to lateness. Passes take a twelfth of a CPU, or if they are long a third, while they achieve
+ * something or the process grows fast, and otherwise a fiftieth. */
 static uint64_t scan(void)
 {
     static uint64_t pause_until_ns, rest_until_ns;

@@ -1,6 +1,8 @@
 #include "runtime/steps.h"
 
 #include "bind/binding.h"
+#include "bind/openmp_settings.h"
+#include "bind/quota.h"
 #include "counters/counters.h"
 #include "heap/heap.h"
 #include "image/image.h"
@@ -32,8 +34,9 @@
 
 static struct {
     atomic_bool libc_is_ready; /* libraries can be loaded */
-    bool text_moved;           /* since the perf map was written */
-    atomic_uint counting_in;   /* 1 more than pf_job()->forks, in the process that has begun to count */
+    atomic_bool has_seen_openmp;
+    bool text_moved;         /* since the perf map was written */
+    atomic_uint counting_in; /* 1 more than pf_job()->forks, in the process that has begun to count */
 } state;
 
 void pf_start_os(void)
@@ -122,6 +125,12 @@ void pf_scan_image(void)
 {
     static PF_THREAD_LOCAL volatile bool scanning;
     pf_role_update();
+    /* A runtime that has just been loaded is about to read its variables. */
+    if (pf_has_openmp() && environ && !atomic_exchange(&state.has_seen_openmp, true))
+        pf_quota_stop_spinning(pf_openmp_team_size(environ, pf_settings()->team_size
+                                                                ? pf_settings()->team_size
+                                                                : allowed_cpus()),
+                               (unsigned)pf_own_rank()->local_size);
     if (scanning)
         return;
     scanning = true;

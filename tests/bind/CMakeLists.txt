@@ -72,6 +72,7 @@ foreach(mpi openmpi mpich)
 endforeach()
 
 pagefit_guest_test(bind_sockets sockets.sh GUESTS x86 ARGS bind_teams_gcc bind_teams_clang)
+pagefit_guest_test(bind_quota quota.sh GUESTS x86 ARGS bind_teams_gcc bind_teams_clang)
 pagefit_guest_test(bind_libgomp libgomp.sh GUESTS arm64 ALSO ppc64le)
 
 # Never built: it tells clang-tidy how these sources are compiled.

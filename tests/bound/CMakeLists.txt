@@ -1,5 +1,5 @@
 # Never bigger: resident memory against plain glibc's, and huge pages for what is filled all the same.
-foreach(name patterns seeded fills)
+foreach(name patterns seeded fills adopted)
   pagefit_test_program(bound_${name} ${name}.c)
   target_link_libraries(bound_${name} PRIVATE OpenMP::OpenMP_C)
 endforeach()
@@ -7,5 +7,6 @@ pagefit_unit_test(bound_policy policy_test.c)
 pagefit_script_test(bound_patterns patterns.sh)
 pagefit_script_test(bound_seeded seeded.sh)
 pagefit_script_test(bound_fills fills.sh)
+pagefit_script_test(bound_adopted adopted.sh)
 pagefit_guest_test(bound_limits limits_guest.sh GUESTS x86 ALSO x86-mthp)
 pagefit_guest_test(bound_large_huge_pages large_guest.sh GUESTS ppc64le)

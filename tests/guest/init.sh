@@ -17,7 +17,7 @@ ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin
 ln -s fd/1 /dev/stdout
 ln -s fd/2 /dev/stderr
-echo '+cpuset +hugetlb +memory' >/sys/fs/cgroup/cgroup.subtree_control
+echo '+cpu +cpuset +hugetlb +memory' >/sys/fs/cgroup/cgroup.subtree_control
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 echo guest >/proc/sys/kernel/hostname
 ip link set lo up
