@@ -28,7 +28,9 @@ echo "A handler may call exit at any moment. If it has interrupted pagefit, the 
 ok "$PF_BIN/sample_manners" exit_from_handler
 for way in "" "$PF_BIN/without_perf"; do
     sample "$PF_BIN/sample_manners" exit_from_handler
-    if [ -s r.json ]; then
+    if [ -s r.json ] && grep -q 'had interrupted pagefit' err; then
+        has err 'profile +unavailable: the program ended from a signal handler'
+    elif [ -s r.json ]; then
         has err 'profile +[0-9,]+ +samples of'
         [ $table != profile.time ] || is "$(json r.json $table.samples)" -ge 5 "the samples of exit_from_handler"
         [ -z "$way" ] || is "$(json r.json profile.by_signal)" = true "whether timers were used"
