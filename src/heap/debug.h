@@ -4,7 +4,9 @@
 
 #include "heap/span.h"
 
-#ifndef PF_HEAP_DEBUG
+#if !defined PF_HEAP_DEBUG && defined __clang_analyzer__
+#define PF_HEAP_DEBUG 1
+#elif !defined PF_HEAP_DEBUG
 #define PF_HEAP_DEBUG 0
 #endif
 

@@ -61,7 +61,8 @@ struct table {
 /* Draws the table's heading if there is no tally. */
 static void view_tally(const struct table *table, const struct pf_report_tally *tally, struct pf_view *view)
 {
-    struct pf_word words[PF_MAX_EVENTS], time = {"CPU time"};
+    struct pf_word words[PF_MAX_EVENTS],
+        time = tally ? pf_duration_word(tally->cpu_us / 1000) : (struct pf_word){"CPU time"};
     struct pf_cell cells[PF_MAX_EVENTS];
     char label[40] = "by thread";
     struct pf_bar bar;
@@ -80,7 +81,6 @@ static void view_tally(const struct table *table, const struct pf_report_tally *
     if (tally) {
         pf_format(label, sizeof label, "  %s%s", pf_tally_name(tally).text,
                   tally->ended && view->is_roomy ? ", ended" : "");
-        time = pf_duration_word(tally->cpu_us / 1000);
         pf_bar_of((double)tally->cpu_us, (double)table->most_us, tally->omp_thread < 0 ? PF_GREY : 0, &bar);
         row.bar = &bar;
     }

@@ -149,7 +149,7 @@ TEST(a_team_on_two_nodes_hears_of_migration)
     report->binding.threads[1].node = 0;
     assert_advice(report, "measure", "tune");
     report->migration = (struct pf_report_migration){
-        .state = "asleep", .before = {900, 50}, .after = {900, 97}, .pages_moved = 128};
+        .state = "asleep", .before = {900, 50, 0}, .after = {900, 97, 0}, .pages_moved = 128};
     assert_advice(report, "numa", "from 50% to 97%");
 }
 

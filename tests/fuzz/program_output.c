@@ -1,5 +1,5 @@
 /* What a program prints, as `pagefit tune` reads it for a figure and `pagefit bench` for its results. */
-#include "cli/bench/read.h"
+#include "cli/bench/output.h"
 #include "cli/tune/output.h"
 #include "fuzz/fuzz.h"
 
@@ -25,8 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fclose(stream);
     }
     char *text = string_of(data, size);
-    struct pf_bench_trial trial = {0};
-    pf_bench_read_output(text, &trial);
+    struct pf_bench_result result = {0};
+    pf_bench_read_output(text, &result, (double[PF_RUN_VALUES]){0});
     free(text);
     return 0;
 }

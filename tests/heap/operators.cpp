@@ -32,6 +32,7 @@ static void give_up()
     std::set_new_handler(nullptr);
 }
 
+// NOLINTBEGIN(clang-analyzer-*): it does not follow the replaced operators
 extern "C" __attribute__((visibility("default"))) int exercise()
 {
     for (int i = 0; i < 100; i++) {
@@ -52,6 +53,7 @@ extern "C" __attribute__((visibility("default"))) int exercise()
     }
     return 0;
 }
+// NOLINTEND(clang-analyzer-*)
 
 int main()
 {

@@ -1,7 +1,7 @@
 #include "cli/bench/trial.h"
 
-#include "base/parse.h"
 #include "cli/allocate.h"
+#include "cli/bench/output.h"
 #include "cli/measure/footprint.h"
 #include "cli/measure/scratch.h"
 #include "report/words.h"
@@ -43,48 +43,6 @@ struct trial {
     struct pf_bench_output output;
     struct pf_footprint footprint; /* of a job */
 };
-
-static bool read_figure(struct trial *trial, const char *line, size_t index)
-{
-    struct pf_bench_figure figure;
-    double value;
-    if (index == PF_BENCH_MAX_FIGURES ||
-        sscanf(line, "figure %23s %lf %15s", figure.name, &value, figure.unit) != 3 || !isfinite(value) ||
-        value < 0)
-        return false;
-    const char *per = strrchr(figure.unit, '/');
-    figure.is_rate = per && strcmp(per, "/s") == 0;
-    trial->values[index] = value;
-    if (index == trial->result->figure_count)
-        trial->result->figures[trial->result->figure_count++] = figure;
-    return true;
-}
-
-/* Returns false unless there are figures, all of them sound, and the check passed. */
-static bool read_output(struct trial *trial)
-{
-    double *values = trial->values, logs = 0, rates = 0, resident, large;
-    size_t count = 0;
-    bool passed = false;
-    for (struct pf_slice rest = pf_slice_of(trial->output.out), slice; pf_slice_split(&rest, "\n", &slice);) {
-        char line[256];
-        pf_format(line, sizeof line, "%.*s", PF_SLICE_ARGS(slice));
-        if (strncmp(line, "figure ", 7) == 0 && !read_figure(trial, line, count++))
-            return false;
-        if (!trial->result->problem[0])
-            sscanf(line, "problem %95[^\n]", trial->result->problem);
-        sscanf(line, "threads %lf", &values[PF_BENCH_THREADS]);
-        if (sscanf(line, "memory %lf %lf %lf", &resident, &large, &values[PF_BENCH_PEAK_BYTES]) == 3)
-            values[PF_BENCH_KERNEL_SHARE] = large / resident;
-        passed |= strcmp(line, "check passed") == 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        logs += trial->result->figures[i].is_rate ? log(values[i]) : 0;
-        rates += trial->result->figures[i].is_rate;
-    }
-    values[PF_BENCH_SPEED] = rates ? exp(logs / rates) : NAN;
-    return passed && count;
-}
 
 static bool is_job(const struct trial *trial)
 {
@@ -201,7 +159,8 @@ static enum pf_run_result measure(void *context, size_t column, struct pf_run *o
     out->seconds = pf_seconds_now() - start;
     if (pf_process_was_aborted(&trial.process))
         return stop(all, PF_EXIT_FAILURE);
-    if (trial.process.status != 0 || !(is_job(&trial) ? read_job : read_output)(&trial))
+    if (trial.process.status != 0 ||
+        !(is_job(&trial) ? read_job(&trial) : pf_bench_read_output(trial.output.out, result, out->values)))
         return fail(&trial);
     pf_debug("%s (%s):", result->benchmark->name, trial.column->name);
     if (all->plan->verbosity == PF_VERBOSE)

@@ -1,4 +1,4 @@
-/* Runs a benchmark in a column, and reads what it printed, as benchmarks/harness.h describes it. */
+/* Runs a benchmark in its columns, and judges each run. */
 #pragma once
 
 #include "cli/bench/results.h"
