@@ -13,6 +13,27 @@
 /* Whether the operators mean malloc and free, and those mean our heap. */
 static bool are_standard;
 
+struct search {
+    const char *name;
+    void *found;
+};
+
+static bool look_in(const struct pf_module *object, void *context)
+{
+    struct search *search = context;
+    return !(search->found = pf_module_symbol(object, search->name));
+}
+
+/* If a security policy has kept the name from being hidden, its definition may be private to a plug-in. */
+static void *private_definition(const char *name)
+{
+    struct search search = {name, NULL};
+    pf_modules_each(look_in, &search);
+    return search.found;
+}
+
+#define HIDDEN(name) (__extension__(PF_NEXT(name) ?: (__typeof__(&(name)))private_definition(#name)))
+
 /* The version is not the default one, so no program is linked to these, and an object that defines its own
  * keeps them. */
 #define DEFINE_NEW(name)                                                                                     \
@@ -21,7 +42,7 @@ static bool are_standard;
     __asm__(".symver pf_operator" #name ", " #name "@GLIBCXX_3.4");                                          \
     __attribute__((noinline)) static void *pass_on##name(size_t size)                                        \
     {                                                                                                        \
-        return PF_NEXT(name)(size);                                                                          \
+        return HIDDEN(name)(size);                                                                           \
     }                                                                                                        \
     void *pf_operator##name(size_t size)                                                                     \
     {                                                                                                        \
@@ -36,7 +57,7 @@ static bool are_standard;
     __asm__(".symver pf_operator" #name ", " #name "@" version);                                             \
     __attribute__((noinline)) static void pass_on##name parameters                                           \
     {                                                                                                        \
-        PF_NEXT(name) arguments;                                                                             \
+        HIDDEN(name) arguments;                                                                              \
     }                                                                                                        \
     void pf_operator##name parameters                                                                        \
     {                                                                                                        \
@@ -68,11 +89,13 @@ static bool is_in_runtime(const char *name)
 /* A C++ runtime that comes later may be private to a plug-in with operators of its own. */
 void pf_operators_start(void)
 {
-    if (!pf_next_symbol(names[0])) {
-        pf_own_symbols_hide(names, PF_COUNT(names));
-        return;
-    }
-    bool standard = !pf_allocator_passes_on && is_ours("malloc") && is_ours("free");
+    const char *undefined[PF_COUNT(names)];
+    size_t count = 0;
+    for (size_t i = 0; i < PF_COUNT(names); i++)
+        if (!pf_next_symbol(names[i]))
+            undefined[count++] = names[i];
+    pf_own_symbols_hide(undefined, count);
+    bool standard = !count && !pf_allocator_passes_on && is_ours("malloc") && is_ours("free");
     for (size_t i = 0; i < PF_COUNT(names); i++)
         standard = standard && is_in_runtime(names[i]);
     are_standard = standard;

@@ -45,11 +45,12 @@ static void add_variable(char *entry)
 
 void pf_quota_stop_spinning(unsigned team_size, unsigned ranks)
 {
+    static char passive[] = "OMP_WAIT_POLICY=passive"; /* programs write to their environment */
     static const char *const choices[] = {"OMP_WAIT_POLICY", "GOMP_SPINCOUNT", "KMP_BLOCKTIME",
                                           "KMP_LIBRARY"};
     for (size_t i = 0; i < PF_COUNT(choices); i++)
         if (!environ || pf_env_get(environ, choices[i]))
             return;
     if (team_size > 1 && team_size > fitting_size(ranks))
-        add_variable("OMP_WAIT_POLICY=passive");
+        add_variable(passive);
 }

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define LEAST_ARENA (256 * PF_KIB)
 #define LARGEST_ARENA PF_MIB
@@ -22,10 +23,48 @@ static struct {
     char *next, *end; /* mapped, and not yet handed out */
 } arenas;
 
+static pid_t own_process;
+
+void pf_adopt_start(void)
+{
+    own_process = getpid();
+}
+
+/* In the child of a raw clone, the locks may be held for good. Under a filter, any further system call may
+ * kill. */
+static bool may_act(void)
+{
+    return !pf_os_is_filtered() && !pf_huge_lock_held() && own_process == getpid();
+}
+
+/* What stays with the program loses our advice, or khugepaged would fill it up. */
+static void forget(const char *first, const char *last, bool is_mapped)
+{
+    PF_EACH_PART (part, first, last) {
+        if (!(pf_huge_hints(part.start) & PF_HINT_ADOPTED))
+            continue;
+        pf_promotion_forget(part.start, part.size);
+        pf_registry_remove(part.start, part.size);
+        if (is_mapped && !part.is_watched)
+            pf_vm_advise(part.start, part.size, MADV_NOHUGEPAGE);
+    }
+}
+
+/* libc will reuse or unmap the stacks of the threads that are gone, and tell nobody. */
+void pf_adopt_after_fork_in_child(void)
+{
+    pf_adopt_start();
+    if (!(pf_registry_regions() >> PF_REGION_STACK & 1) || !may_act())
+        return;
+    PF_EACH_RANGE (range) {
+        if (range.region == PF_REGION_STACK && !range.is_watched)
+            forget(range.start, pf_range_end(&range), true);
+    }
+}
+
 bool pf_adopts(enum pf_region region)
 {
-    if (!pf_promotion_is_on_demand(region) || pf_os_is_filtered() || pf_os_future_is_locked() ||
-        pf_huge_lock_held())
+    if (!pf_promotion_is_on_demand(region) || pf_os_future_is_locked() || !may_act())
         return false;
     int saved = errno;
     const struct pf_thp_size *thp = pf_os_find_thp(pf_page_sizes(), pf_page_sizes()->pmd);
@@ -43,29 +82,27 @@ void pf_adopt(enum pf_region region, char *start, size_t size, bool only_watch)
                                     .backing = {huge, PF_SOURCE_THP},
                                     .region = region,
                                     .is_watched = only_watch};
+    if (first >= last)
+        return;
     int saved = errno;
+    pf_registry_lock();
     /* A raw system call may have unmapped what was there. */
-    if (first < last)
-        pf_adopt_release(first, range.size);
-    if (first < last && !pf_registry_next_part(first, last, &other) && pf_registry_add(&range) == 0)
+    forget(first, last, false);
+    if (!pf_registry_next_part(first, last, &other) && pf_registry_add(&range) == 0)
         pf_promotion_track(&range);
+    pf_registry_unlock();
     errno = saved;
 }
 
 bool pf_adopt_release(char *start, size_t size)
 {
-    if (!pf_huge_any_hint(start, start + size, PF_HINT_ADOPTED) || pf_huge_lock_held())
+    if (!pf_huge_any_hint(start, start + size, PF_HINT_ADOPTED) || !may_act())
         return false;
     int saved = errno;
     char *first = (char *)pf_align_down((uintptr_t)start, pf_huge_size),
          *last = (char *)pf_align_up((uintptr_t)start + size, pf_huge_size);
     pf_usage_before_release();
-    PF_EACH_PART (part, first, last) {
-        if (pf_huge_hints(part.start) & PF_HINT_ADOPTED) {
-            pf_promotion_forget(part.start, part.size);
-            pf_registry_remove(part.start, part.size);
-        }
-    }
+    forget(first, last, true);
     errno = saved;
     return true;
 }

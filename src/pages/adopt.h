@@ -7,6 +7,9 @@
 
 #include "pages/registry.h"
 
+void pf_adopt_start(void);
+void pf_adopt_after_fork_in_child(void);
+
 /* Whether a region is adopted here and now. Where THP is `always`, the kernel does as much by itself. */
 bool pf_adopts(enum pf_region region);
 

@@ -141,9 +141,6 @@ bool pf_promotion_track(const struct pf_range *range)
 static void forget(struct pf_huge_entry *entry, char *at, bool is_whole, struct pf_huge_page *page)
 {
     (void)is_whole;
-    /* The rest of the page stays with the program, and must not be filled up by khugepaged. */
-    if (entry->is_adopted && entry->advised)
-        pf_vm_advise(at, pf_huge_size, MADV_NOHUGEPAGE);
     entry->is_watched = entry->is_adopted = false;
     entry->epoch++;
     *page = (struct pf_huge_page){0};

@@ -146,7 +146,9 @@ static void act_on(char *at, const struct sight *sight)
     if (sight->was_proved)
         pf_huge_prove(&page, sight->written, pages, pass.now_ms);
     pf_huge_store(entry, page);
-    bool is_queued = pf_huge_wants_collapse(&page, &pass.credit, pass.now_ms);
+    /* mremap would cancel the debt of a watched page, so those get no credit. */
+    bool is_queued = (!entry->is_watched || pf_huge_is_dense(&page, pages)) &&
+                     pf_huge_wants_collapse(&page, &pass.credit, pass.now_ms);
     if (!is_queued && pass.now_ms - page.changed_ms >= COLD_MS && !is_dense(at - pf_huge_size))
         entry->hints |= PF_HINT_COLD;
 

@@ -12,6 +12,7 @@
 #include "os/modules.h"
 #include "os/process.h"
 #include "os/worker.h"
+#include "pages/adopt.h"
 #include "pages/fork.h"
 #include "pages/hugetlb/pool.h"
 #include "pages/promotion.h"
@@ -103,6 +104,7 @@ static const struct component {
     /* results */   {.steps = {[START] = pf_start_results, [IN_CHILD] = pf_streams_after_fork_in_child,
                       [AT_EXIT] = write_results}, .always = true},
     /* image */     {.steps = {[START] = pf_start_image, [BEFORE_MAIN] = pf_scan_image_before_main}},
+    /* adoption */  {.steps = {[START] = pf_adopt_start, [IN_CHILD] = pf_adopt_after_fork_in_child}},
     /* stack */     {.steps = {[START] = pf_start_stack, [BEFORE_MAIN] = pf_watch_stack}},
     /* sample */    {.steps = {[BEFORE_MAIN] = pf_prepare_profiler, [IN_CHILD] = pf_sample_after_fork_in_child}},
     /* worker */    {.steps = {[BEFORE_MAIN] = pf_worker_allow,

@@ -65,6 +65,20 @@ static void thin_mapping(void)
     show();
 }
 
+/* Each mremap makes pagefit forget what it knew. */
+static void thin_and_remapped(void)
+{
+    size_t size = 8 * SIZE;
+    char *start = map(size);
+    for (size_t at = 0; at < size; at += 2 * MIB)
+        touch(start + at, MIB / 4, 512);
+    for (int i = 0; i < 8; i++, size += 2 * MIB) {
+        usleep(300000);
+        REQUIRE((start = mremap(start, size, size + 2 * MIB, MREMAP_MAYMOVE)) != MAP_FAILED);
+    }
+    show();
+}
+
 static void arenas(void)
 {
     char *all[ARENAS];
@@ -105,8 +119,8 @@ static void worker_stack(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(one_mapping),  CASE(remapped),     CASE(refused),
-                                             CASE(thin_mapping), CASE(arenas),       CASE(thin_arenas),
-                                             CASE(main_stack),   CASE(worker_stack), {0}};
+    static const struct test_case cases[] = {
+        CASE(one_mapping),       CASE(remapped),    CASE(refused),    CASE(thin_mapping), CASE(arenas),
+        CASE(thin_and_remapped), CASE(thin_arenas), CASE(main_stack), CASE(worker_stack), {0}};
     return run_case(cases, argc, argv);
 }

@@ -27,3 +27,5 @@ for case in thin_mapping thin_arenas; do
     fit "$program" $case
     is "$(figure resident_mib)" -le 16 "MiB of a thinly used gigabyte"
 done
+fit "$program" thin_and_remapped
+is "$(figure resident_mib)" -le 112 "MiB where 96 were touched"
