@@ -62,12 +62,19 @@ static void add_part(struct pf_usage *usage, const struct pf_mapping *mapping, c
     add_share(usage, (struct pf_backing){sizes->base, PF_SOURCE_BASE}, rest, false);
 }
 
+struct reading {
+    struct pf_usage *regions;
+    uintptr_t end; /* of the last mapping */
+};
+
+/* A mapping that merges meanwhile with one that has been read is listed again, with that one. */
 static bool add_mapping(const struct pf_mapping *mapping, void *context)
 {
-    struct pf_usage *regions = context;
-    PF_EACH_PART (part, mapping->start, (void *)mapping->end) {
-        add_part(&regions[part.region], mapping, &part);
+    struct reading *reading = context;
+    PF_EACH_PART (part, pf_max(mapping->start, reading->end), (void *)mapping->end) {
+        add_part(&reading->regions[part.region], mapping, &part);
     }
+    reading->end = mapping->end;
     return true;
 }
 
@@ -108,7 +115,7 @@ static int measure(void)
     static struct pf_usage now[PF_REGION_COUNT];
     memset(now, 0, sizeof now);
     promoted = 0;
-    int error = pf_os_each_mapping(add_mapping, now);
+    int error = pf_os_each_mapping(add_mapping, &(struct reading){now, 0});
     bound_inferred(now);
     for (size_t region = 0; region < PF_REGION_COUNT && !error; region++) {
         size_t *most = &most_resident[region];

@@ -20,6 +20,7 @@ static bool holds_a_block(uintptr_t start, uintptr_t end, void *const *blocks, s
     return false;
 }
 
+/* A mapping that merges with one that has been read already is listed again. Then this starts over. */
 static struct kernel_view view_now(void *const *blocks, size_t count, size_t size)
 {
     struct kernel_view view = {0};
@@ -27,11 +28,16 @@ static struct kernel_view view_now(void *const *blocks, size_t count, size_t siz
     REQUIRE(smaps);
     char line[4400];
     bool inside = false;
+    uintptr_t end = 0;
     while (fgets(line, sizeof line, smaps)) {
         char *rest;
         uintptr_t start = strtoul(line, &rest, 16);
+        if (*rest == '-' && start < end) {
+            fclose(smaps);
+            return view_now(blocks, count, size);
+        }
         if (*rest == '-')
-            inside = holds_a_block(start, strtoul(rest + 1, NULL, 16), blocks, count, size);
+            inside = holds_a_block(start, end = strtoul(rest + 1, NULL, 16), blocks, count, size);
         if (!inside)
             continue;
         size_t hugetlb = field_bytes(line, "Private_Hugetlb:") + field_bytes(line, "Shared_Hugetlb:");
