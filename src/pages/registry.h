@@ -15,7 +15,7 @@ struct pf_range {
 
 static inline char *pf_range_end(const struct pf_range *range)
 {
-    return range->start + range->size;
+    return (char *)((uintptr_t)range->start + range->size); /* the start may be NULL */
 }
 
 /* Private hugetlb memory. It is what fork and sub-page calls cannot be trusted with. */

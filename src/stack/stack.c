@@ -128,7 +128,8 @@ void pf_stack_adopt_thread(void)
     void *bottom = NULL;
     size_t size = 0;
     struct pf_range range;
-    if (!pf_adopts(PF_REGION_STACK) || !find_own_stack(&bottom, &size) || size < LEAST_ADOPTED ||
+    /* The size comes first: pf_adopts may read sysfs, and so take a descriptor that the creator expects. */
+    if (!find_own_stack(&bottom, &size) || size < LEAST_ADOPTED || !pf_adopts(PF_REGION_STACK) ||
         pf_registry_next_part(bottom, (char *)bottom + size, &range))
         return;
     own_stack = (struct pf_range){.start = bottom, .size = size};

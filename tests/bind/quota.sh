@@ -2,6 +2,7 @@
 # quota.sh PROGRAM...: a team of 8 under a quota of 2 CPUs keeps its size, is not pinned, and does not spin.
 # shellcheck source=tests/guest/lib.sh
 . "$PF_TESTS/guest/lib.sh"
+unset OMP_WAIT_POLICY
 export OMP_DISPLAY_ENV=true
 
 # team QUOTA PROGRAM

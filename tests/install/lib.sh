@@ -41,7 +41,7 @@ main_job() {
 works() {
     ok "$1"
     is "$(cat out)" = "$("$PF_CLI" --version | cut -d ' ' -f 2) $(getconf PAGESIZE)" "the output of $1"
-    ok ldd "$1"
+    ldd "$1" >out 2>&1 || has out "not a dynamic executable"
     loaded=$(sed -n 's/.*libpagefit[^ ]* => \(.*\) (0x.*/\1/p' out | xargs -r -d '\n' realpath -s)
     is "${loaded:-none}" = "$2" "the library of $1"
 }
