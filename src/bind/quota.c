@@ -18,9 +18,14 @@ static uint64_t fitting_size(unsigned ranks)
     return pf_max(quota / 1000 / pf_max(ranks, 1), 1);
 }
 
+static bool exceeds(unsigned team_size, unsigned ranks)
+{
+    return team_size > 1 && team_size > fitting_size(ranks);
+}
+
 bool pf_quota_is_exceeded(unsigned team_size, unsigned ranks)
 {
-    if (team_size < 2 || team_size <= fitting_size(ranks))
+    if (!exceeds(team_size, ranks))
         return false;
     pf_note(PF_NOTE_INFO, "cpu-quota",
             "a team of %u threads is more than this job's CPU quota can keep running. To match it: "
@@ -51,6 +56,6 @@ void pf_quota_stop_spinning(unsigned team_size, unsigned ranks)
     for (size_t i = 0; i < PF_COUNT(choices); i++)
         if (!environ || pf_env_get(environ, choices[i]))
             return;
-    if (team_size > 1 && team_size > fitting_size(ranks))
+    if (exceeds(team_size, ranks))
         add_variable(passive);
 }

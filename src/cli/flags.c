@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include "base/spelling.h"
+#include "cli/allocate.h"
 #include "cli/help.h"
 
 #include <ctype.h>
@@ -110,9 +111,7 @@ static char **start_run_options(char **argv)
     size_t count = 0;
     while (argv[count])
         count++;
-    char **words = calloc(count + 1, sizeof *words);
-    if (!words)
-        pf_die("out of memory");
+    char **words = pf_allocate(count + 1, sizeof *words);
     words[0] = argv[0];
     return words;
 }

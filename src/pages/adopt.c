@@ -121,15 +121,10 @@ static bool is_arena_size(size_t size)
 static void map_more_arenas(void)
 {
     size_t huge = pf_page_sizes()->pmd;
-    char *raw;
+    char *start;
     if (huge > ARENAS_AT_ONCE / 4 || pf_os_address_limit() / 256 < ARENAS_AT_ONCE ||
-        pf_os_commit_is_strict() ||
-        pf_vm_map(NULL, ARENAS_AT_ONCE + huge, MAP_PRIVATE | MAP_ANONYMOUS, -1, &raw) != 0)
+        pf_os_commit_is_strict() || pf_vm_map_aligned(ARENAS_AT_ONCE, huge, MAP_PRIVATE, &start) != 0)
         return;
-    char *start = (char *)pf_align_up((uintptr_t)raw + 1, huge);
-    pf_vm_unmap(raw, (size_t)(start - raw));
-    if (start < raw + huge)
-        pf_vm_unmap(start + ARENAS_AT_ONCE, (size_t)(raw + huge - start));
     bool were_filled = arenas.end && (pf_huge_hints(arenas.end - 3 * huge) &
                                       (PF_HINT_ADOPTED | PF_HINT_UNPROVEN)) == PF_HINT_ADOPTED;
     arenas.next = start;

@@ -1,6 +1,7 @@
 #include "cli/measure/experiment.h"
 
 #include "base/log.h"
+#include "cli/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,9 +45,7 @@ static void store(struct pf_variant *variant, size_t round, const struct pf_run 
 {
     if (round >= variant->capacity) {
         size_t capacity = 2 * round + 8;
-        variant->by_round = reallocarray(variant->by_round, capacity, sizeof *run);
-        if (!variant->by_round)
-            pf_die("out of memory");
+        variant->by_round = pf_need(reallocarray(variant->by_round, capacity, sizeof *run));
         memset(variant->by_round + variant->capacity, 0, (capacity - variant->capacity) * sizeof *run);
         variant->capacity = capacity;
     }

@@ -1,6 +1,7 @@
 #include "cli/tune/command.h"
 
 #include "base/log.h"
+#include "cli/allocate.h"
 #include "cli/program.h"
 #include "cli/shell_word.h"
 #include "config/script.h"
@@ -64,9 +65,7 @@ char **pf_command_with(const struct pf_command *command, char *const *inserted)
     size_t added = 0, at = command->program_at;
     while (inserted[added])
         added++;
-    char **words = calloc(command->count + added + 1, sizeof *words);
-    if (!words)
-        pf_die("out of memory");
+    char **words = pf_allocate(command->count + added + 1, sizeof *words);
     memcpy(words, command->words, at * sizeof *words);
     memcpy(words + at, inserted, added * sizeof *words);
     memcpy(words + at + added, command->words + at, (command->count - at) * sizeof *words);
@@ -78,9 +77,7 @@ char *pf_shell_line(char *const *words)
     size_t capacity = 1;
     for (size_t i = 0; words[i]; i++)
         capacity += 4 * strlen(words[i]) + 3;
-    char *line = malloc(capacity);
-    if (!line)
-        pf_die("out of memory");
+    char *line = pf_need(malloc(capacity));
     struct pf_text text = pf_text_on(line, capacity);
     for (size_t i = 0; words[i]; i++) {
         pf_text_add(&text, "%s", i ? " " : "");

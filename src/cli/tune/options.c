@@ -1,6 +1,7 @@
 /* The command line of `pagefit tune`. */
 #include "cli/tune/tuning.h"
 
+#include "cli/allocate.h"
 #include "cli/commands.h"
 #include "cli/environment.h"
 #include "cli/flags.h"
@@ -76,9 +77,7 @@ static char **copy_environment(void)
     size_t count = 0;
     while (environ[count])
         count++;
-    char **copy = calloc(count + 1, sizeof *copy);
-    if (!copy)
-        pf_die("out of memory");
+    char **copy = pf_allocate(count + 1, sizeof *copy);
     return memcpy(copy, environ, count * sizeof *copy);
 }
 
