@@ -40,7 +40,7 @@ migrate "$scenario" one_each
 is "$(figure nodes)" = 00112211 nodes
 # The last thread may also have been seen on another page of the heap, which then stands on node 1 with its own two.
 is "$(reported held_bytes.node_full)" -ge 4194304 "bytes without room"
-is "$(reported held_bytes.node_full)" -le $(($(json r.json placement.nodes.node=1.bytes) - 4194304)) "bytes without room"
+is "$(reported held_bytes.node_full)" -le $(($(json r.json placement.nodes.1.bytes) - 4194304)) "bytes without room"
 is "$(figure thp_mib)" -ge 16 "MiB on THP"
 set_pool 2M 0
 
