@@ -177,10 +177,11 @@ const struct pf_option pf_options[PF_OPTION_COUNT] = {
             .name = "report",
             .argument = "FILE",
             .initial = "none",
-            .summary = "write a JSON report; %p is the pid, %r the rank, %h the host",
+            .summary = "write a JSON report; %p is the pid, %r the rank, %h the host, %j the job",
             .details = "Writes the report to this file as JSON. `%p` stands for the process id, `%r` for the "
                        "MPI rank, "
-                       "`%h` for the host and `%%` for a percent sign. A relative path starts from the "
+                       "`%h` for the host, `%j` for the batch job's id and `%%` for a percent sign. A "
+                       "relative path starts from the "
                        "folder in which "
                        "the job starts. `-` is standard output, and `none` writes no file.",
             .type = &pf_report_type,

@@ -89,12 +89,25 @@ static void format_mount(const struct pf_config *config, struct pf_text *out)
 
 const struct pf_option_type pf_mount_type = {.parse = parse_mount, .format = format_mount, .is_path = true};
 
+static bool has_known_codes(struct pf_slice pattern, struct pf_text *why)
+{
+    for (size_t i = 0; i < pattern.length; i++) {
+        if (pattern.data[i] != '%' || (++i < pattern.length && strchr("prhj%", pattern.data[i])))
+            continue;
+        pf_text_add(why, "a %% must begin %%p (process), %%r (rank), %%h (host) or %%j (batch job); for the "
+                         "sign itself, write %%%%");
+        return false;
+    }
+    return true;
+}
+
 static bool parse_report(struct pf_reading *reading, struct pf_slice value, struct pf_text *why)
 {
     char pattern[PF_CONFIG_PATH_MAX] = "";
     if (pf_slice_is(value, "-"))
         value = pf_slice_of("/dev/stdout");
-    if (!pf_slice_is(value, "none") && !make_absolute(reading, value, true, pattern, why))
+    if (!pf_slice_is(value, "none") &&
+        !(has_known_codes(value, why) && make_absolute(reading, value, true, pattern, why)))
         return false;
     store(reading, PF_OPTION_REPORT, value, reading->config->report, pattern);
     return true;

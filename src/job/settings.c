@@ -1,5 +1,6 @@
 #include "job/settings.h"
 
+#include "config/batch_job.h"
 #include "config/site.h"
 #include "job/machine_checks.h"
 #include "os/modules.h"
@@ -9,6 +10,7 @@
 static struct pf_config config;
 static struct pf_rank rank;
 static const char *program_name = "";
+static char batch_job[PF_BATCH_JOB_MAX];
 static atomic_bool active;
 
 void pf_settings_read(char *const *argv, char **envp)
@@ -17,6 +19,8 @@ void pf_settings_read(char *const *argv, char **envp)
     pf_site_locate(pf_module_path_at(pf_settings_read), PF_LIB_FOLDER);
     pf_config_load(&config, envp, argv, &pf_machine_checks);
     pf_rank_read(envp, &rank);
+    if (config.report[0])
+        pf_batch_job_read(envp, batch_job);
 }
 
 const struct pf_config *pf_settings(void)
@@ -32,6 +36,11 @@ const struct pf_rank *pf_own_rank(void)
 const char *pf_own_program(void)
 {
     return program_name;
+}
+
+const char *pf_own_batch_job(void)
+{
+    return batch_job;
 }
 
 void pf_set_active(void)

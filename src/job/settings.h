@@ -10,6 +10,8 @@ void pf_settings_read(char *const *argv, char **envp);
 const struct pf_config *pf_settings(void);
 const struct pf_rank *pf_own_rank(void);
 const char *pf_own_program(void);
+/* "" outside a batch job, or if no report is to be saved. */
+const char *pf_own_batch_job(void);
 
 /* Whether the shim has started and acts in this process. An interposer may be called earlier, and then only
  * passes the call on. */

@@ -159,6 +159,7 @@ const struct pf_field pf_report_fields[] = {
     PF_ROW(NULL,         OBJECT, NONE,  WORKED_OUT(head_fields)),
     PF_ROW("program",    TEXT,   SAME,  PF_AT(program)),
     PF_ROW("host",       TEXT,   SAME,  PF_AT(host)),
+    PF_ROW("batch_job",  TEXT,   SAME,  PF_AT(batch_job)),
     PF_ROW("pid",        COUNT,  NONE,  PF_AT(pid), PF_OR_NULL),
     PF_ROW("rank",       INDEX,  NONE,  PF_AT(rank)),
     PF_ROW("rank_count", COUNT,  MAX,   PF_AT(rank_count), PF_OR_NULL),

@@ -5,6 +5,7 @@
 #include "base/hot_spots.h"
 #include "base/log.h"
 #include "base/region.h"
+#include "config/batch_job.h"
 #include "report/numa.h"
 
 enum { PF_REPORT_FORMAT = 1, PF_REPORT_MAX_SHARES = 8, PF_REPORT_MAX_THREADS = 2048 };
@@ -91,6 +92,7 @@ struct pf_report_usage {
 struct pf_report {
     char program[256];
     char host[72];
+    char batch_job[PF_BATCH_JOB_MAX];
     int pid;
     int rank;           /* -1 outside MPI */
     int rank_count;     /* 0 if unknown */
@@ -145,9 +147,12 @@ int pf_report_write(const char *path, const char *json);
 /* Whether those would refuse `path` because it leads to what another user put in a shared folder. */
 bool pf_report_path_is_planted(const char *path);
 
-/* Expands %p, %r, %h and %% in `pattern`. In a job of several ranks, a pattern with neither %p nor %r gets
- * the rank before its extension, so that no rank overwrites another. Returns 0 or -ENAMETOOLONG. */
+/* Expands %p, %r, %h, %j and %% in `pattern`. In a job of several ranks, a pattern with neither %p nor %r
+ * gets the rank before its extension, so that no rank overwrites another. Returns 0 or -ENAMETOOLONG. */
 int pf_report_path(const struct pf_report *report, const char *pattern, char *buffer, size_t capacity);
+
+/* Whether `pattern` has %p, and so names a file for each process. */
+bool pf_report_is_one_each(const char *pattern);
 
 /* The descriptor that a path such as /dev/stdout or /dev/fd/3 stands for, or -1. A report is written to the
  * descriptor itself, after what the program wrote there. */

@@ -59,7 +59,7 @@ int pf_report_path(const struct pf_report *report, const char *pattern, char *bu
     struct pf_text path = pf_text_on(buffer, capacity);
     bool unique = false;
     for (; *pattern; pattern++) {
-        int code = pattern[0] == '%' && pattern[1] && strchr("prh%", pattern[1]) ? *++pattern : 0;
+        int code = pattern[0] == '%' && pattern[1] && strchr("prhj%", pattern[1]) ? *++pattern : 0;
         unique |= code == 'p' || code == 'r';
         if (code == 'p')
             pf_text_add(&path, "%d", report->pid);
@@ -67,6 +67,8 @@ int pf_report_path(const struct pf_report *report, const char *pattern, char *bu
             pf_text_add(&path, "%d", report->rank < 0 ? 0 : report->rank);
         else if (code == 'h')
             pf_text_add(&path, "%s", report->host);
+        else if (code == 'j')
+            pf_text_add(&path, "%s", *report->batch_job ? report->batch_job : "0");
         else
             pf_text_add(&path, "%c", *pattern);
     }
@@ -74,6 +76,13 @@ int pf_report_path(const struct pf_report *report, const char *pattern, char *bu
         return -ENAMETOOLONG;
     bool several = report->rank > 0 || (report->rank == 0 && report->rank_count != 1);
     return several && !unique && !is_stream(buffer) ? insert_rank(report->rank, &path) : 0;
+}
+
+bool pf_report_is_one_each(const char *pattern)
+{
+    while ((pattern = strchr(pattern, '%')) && pattern[1] && pattern[1] != 'p')
+        pattern += 2;
+    return pattern && pattern[1];
 }
 
 /* Network file systems may report a failed write only at close. */

@@ -78,6 +78,7 @@ void pf_gather(struct pf_report *report, bool abrupt)
     pf_format(report->program, sizeof report->program, "%s", pf_own_program());
     report->elapsed_ms = pf_os_now_ms() - pf_job()->started_ms;
     gethostname(report->host, sizeof report->host - 1);
+    pf_format(report->batch_job, sizeof report->batch_job, "%s", pf_own_batch_job());
     report->pid = getpid();
     report->rank = rank->rank;
     report->rank_count = rank->size;

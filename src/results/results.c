@@ -16,7 +16,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static struct pf_report *report;
@@ -58,10 +57,9 @@ static void flush_output(bool abrupt)
         fcloseall();
 }
 
-static void save(const char *pattern, bool abrupt, bool may_overwrite)
+static void save(const char *pattern, bool abrupt)
 {
     char path[PATH_MAX];
-    struct stat status;
     char stream[32];
     if (pf_report_descriptor(pattern) >= 0) {
         flush_output(abrupt);
@@ -70,8 +68,6 @@ static void save(const char *pattern, bool abrupt, bool may_overwrite)
     }
     if (pf_report_path(report, pattern, path, sizeof path) != 0)
         pf_error("cannot write the report %s: the path is too long", pattern);
-    else if (!may_overwrite && pf_report_descriptor(path) < 0 && stat(path, &status) == 0 && status.st_size)
-        pf_debug("this process is too small to replace the report %s", path);
     else
         save_now(path, abrupt);
 }
@@ -87,27 +83,27 @@ static void summarise(bool abrupt)
 
 static void finish_head(const char *pattern, bool notable, bool abrupt)
 {
-    bool one_each = strstr(pattern, "%p");
+    bool one_each = pf_report_is_one_each(pattern);
     if (one_each)
-        save(pattern, abrupt, true);
+        save(pattern, abrupt);
     pf_job_collect(report, notable);
     summarise(abrupt);
     /* A rank that the head started has written its own. */
     if (pattern[0] && !one_each && report->rank == pf_own_rank()->rank)
-        save(pattern, abrupt, true);
+        save(pattern, abrupt);
 }
 
-static void finish_other(const char *pattern, bool notable, bool abrupt)
+static void finish_other(const char *pattern, bool abrupt)
 {
     const struct pf_job *job = pf_job();
-    bool one_each = strstr(pattern, "%p"), forked = pf_job()->forks;
+    bool one_each = pf_report_is_one_each(pattern), forked = pf_job()->forks;
     bool delivered = pf_job_deliver(report);
-    bool speaks = notable && !delivered && !forked && (job->member || pf_settings()->verbosity == PF_VERBOSE);
+    bool speaks = !delivered && !forked && (job->member || pf_settings()->verbosity == PF_VERBOSE);
     if (speaks)
         summarise(abrupt);
     bool own_file = !forked && (!delivered || report->rank != job->head_rank);
     if (pattern[0] && (one_each || own_file))
-        save(pattern, abrupt, notable || one_each);
+        save(pattern, abrupt);
 }
 
 static void finish(void *is_abrupt)
@@ -119,13 +115,16 @@ static void finish(void *is_abrupt)
         return;
     }
     pf_gather_binding(&report->binding);
-    bool notable = report->binding.thread_count || pf_has_large_regions();
-    if (job->head || notable || (!job->member && !pf_job()->forks)) {
+    bool notable = report->binding.thread_count || pf_has_large_regions() || (pf_has_openmp() && !job->forks);
+    if (job->head || notable) {
         pf_gather(report, abrupt);
         if (pf_settings()->counters == PF_COUNTERS_SAMPLE)
             pf_profiler_finish(abrupt && may_be_in_handler(), &report->hot_spots);
         pf_log_to(pf_stream(STDERR_FILENO));
-        (job->head ? finish_head : finish_other)(pf_settings()->report, notable, abrupt);
+        if (job->head)
+            finish_head(pf_settings()->report, notable, abrupt);
+        else
+            finish_other(pf_settings()->report, abrupt);
     }
 }
 

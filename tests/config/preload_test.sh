@@ -33,5 +33,6 @@ lacks err .
 # The user's file is read, and a relative report stays where the program started.
 mkdir -p config/pagefit elsewhere
 echo 'report = r.json' >config/pagefit/pagefit.conf
-ok env LD_PRELOAD="$PF_SHIM" sh -c 'cd elsewhere'
+# shellcheck disable=SC2016 # the large value makes the shell more than a helper
+ok env LD_PRELOAD="$PF_SHIM" sh -c 'cd elsewhere; large=$(seq 1000000)'
 is "$(json r.json format)" = 1 "the report's format"

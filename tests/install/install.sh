@@ -59,8 +59,8 @@ ok consumer C "$version"
 works "C-$version/uses_pagefit" "$lib/libpagefit.so.0"
 works "C-$version/uses_preload" "$lib/libpagefit-preload.so"
 works "C-$version/uses_static" none
-ok env PAGEFIT_REPORT=linked.json "C-$version/unmodified"
-is "$(json linked.json format)" = 1 "the report of a program linked with the shim"
+ok env PAGEFIT_MISSPELT=1 "C-$version/unmodified"
+has err '^pagefit: .*PAGEFIT_MISSPELT'
 ok consumer Fortran "$version"
 ok "Fortran-$version/uses_module"
 is "$(cat out)" = "$version" "the version, from Fortran"

@@ -47,6 +47,30 @@ ok env LD_PRELOAD="$PF_SHIM" PAGEFIT_REPORT='bare-%h-%r.json' "$program"
 lacks err 'summary'
 check_report "bare-$(uname -n)-0.json"
 
+echo "Under a bare preload, helpers write no report."
+mkdir small
+for name in each-%p.json one.json; do
+    ok env LD_PRELOAD="$PF_SHIM" PAGEFIT_REPORT="small/$name" sh -c 'hostname; date; ls; true'
+    prints_nothing ls -A small
+done
+ok env LD_PRELOAD="$PF_SHIM" PAGEFIT_REPORT=small/%p.json sh -c "hostname; '$program'; date; true"
+set -- small/*
+is $# = 1 "reports"
+check_report "$1"
+
+echo "%j is the batch job's id, and other letters are refused."
+ok env -u FLUX_JOB_ID SLURM_JOB_ID=4711 "$PF_CLI" run --report 'job-%j-%%p.json' "$program"
+is "$(json job-4711-%p.json batch_job)" = 4711 "the batch job"
+ok env -u FLUX_JOB_ID PBS_JOBID=../7.server LD_PRELOAD="$PF_SHIM" PAGEFIT_REPORT=%j.json "$program"
+check_report _._7.server.json
+for name in r%x.json r%; do
+    exits 125 "$PF_CLI" run --report $name "$program"
+    has err 'a % must begin %p'
+    ok env LD_PRELOAD="$PF_SHIM" PAGEFIT_REPORT=$name "$program"
+    has err 'a % must begin %p'
+    [ ! -e $name ] || fail "$name was written"
+done
+
 ok "$PF_CLI" run --quiet --report /dev/stdout "$program"
 is "$(sed -n '1s/ .*//p' out)" = sum "the program's line, which comes first"
 sed 1d out >streamed.json

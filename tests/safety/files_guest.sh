@@ -13,7 +13,7 @@ echo precious >target
 ends_well() {
     report=$1
     shift
-    exits 7 "$@" env LD_PRELOAD="$PF_SHIM" PAGEFIT_REPORT="$PWD/$report" "$PF_BIN/launched"
+    exits 7 "$@" env LD_PRELOAD="$PF_SHIM" PAGEFIT_REPORT="$PWD/$report" "$PF_BIN/runtime_endings" exits_at_once
 }
 
 as_user sh -c 'cd shared; ln -s ../target link; ln -s ../new dangling; mkfifo fifo; touch file; chmod 666 file'

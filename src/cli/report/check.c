@@ -21,6 +21,7 @@ static int expand(const char *pattern, char path[PATH_MAX])
     report.pid = getpid();
     report.rank = rank.rank;
     report.rank_count = rank.size;
+    pf_batch_job_read(environ, report.batch_job);
     gethostname(report.host, sizeof report.host - 1);
     return pf_report_path(&report, pattern, path, PATH_MAX);
 }
