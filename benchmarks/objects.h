@@ -6,6 +6,14 @@
 
 #include <stdlib.h>
 
+#ifdef OBJECTS_BY_NEW
+void *object_allocate(size_t bytes);
+void object_release(void *block, size_t bytes);
+#else
+#define object_allocate allocate
+#define object_release(block, bytes) free(block)
+#endif
+
 struct object {
     uint64_t *words;
     uint64_t tag;
@@ -19,7 +27,7 @@ static inline size_t object_words(uint64_t tag)
 
 static inline struct object object_new(uint64_t tag)
 {
-    uint64_t *words = allocate(object_words(tag) * sizeof *words);
+    uint64_t *words = object_allocate(object_words(tag) * sizeof *words);
     words[0] = words[object_words(tag) - 1] = tag;
     return (struct object){words, tag};
 }
@@ -28,7 +36,7 @@ static inline struct object object_new(uint64_t tag)
 static inline bool object_free(struct object object)
 {
     bool damaged = object.words[0] != object.tag || object.words[object_words(object.tag) - 1] != object.tag;
-    free(object.words);
+    object_release(object.words, object_words(object.tag) * sizeof *object.words);
     return damaged;
 }
 

@@ -112,9 +112,13 @@ static struct pf_span *grow(struct pf_arena *arena, size_t size, enum pf_growth 
     return pf_extents_find(&arena->extents, size);
 }
 
-/* Room between blocks is resident when it shares a huge page with one. */
-static bool can_spare_room(const struct pf_arena *arena)
+/* Room between blocks is resident when it shares a huge page with one. A huge page that comes on demand
+ * has a bound of its own, which blocks that are costly to copy may draw on. */
+static bool can_spare_room(const struct pf_arena *arena, size_t size)
 {
+    if (size >= PF_CHUNK / 4 && pf_promotion_is_on_demand(PF_REGION_HEAP) &&
+        !pf_registry_source_bytes(PF_SOURCE_HUGETLB))
+        return true;
     size_t used = pf_stat(&arena->occupancy.used);
     return arena->occupancy.busy - used < 12 * PF_MIB + used / 32;
 }
@@ -127,7 +131,7 @@ static struct pf_span *find_roomy(struct pf_arena *arena, size_t size, enum pf_g
     bool is_free = !pf_registry_source_bytes(PF_SOURCE_HUGETLB) &&
                    arena->choice.source != PF_SOURCE_HUGETLB && !pf_os_future_is_locked() &&
                    pf_os_address_limit() / 256 >= room;
-    if (growth == PF_GROW_ANY && size < PF_CHUNK && is_free && !pf_extents_find(&arena->extents, room))
+    if (growth == PF_GROW_ANY && size < 4 * PF_CHUNK && is_free && !pf_extents_find(&arena->extents, room))
         grow(arena, room, growth);
     return pf_extents_reserve(&arena->extents) ? pf_extents_find_roomy(&arena->extents, size, gap) : NULL;
 }
@@ -140,8 +144,8 @@ struct pf_span *pf_arena_alloc(struct pf_arena *arena, const struct pf_span_requ
     struct pf_span *span = NULL;
     pf_heap_lock(&arena->lock);
     if (pf_extents_reserve(&arena->extents)) {
-        span = wanted->has_grown && can_spare_room(arena) ? find_roomy(arena, padded, growth, &gap)
-                                                          : pf_extents_find(&arena->extents, padded);
+        span = wanted->has_grown && can_spare_room(arena, padded) ? find_roomy(arena, padded, growth, &gap)
+                                                                  : pf_extents_find(&arena->extents, padded);
         if (!span && growth != PF_GROW_NEVER)
             span = grow(arena, padded, growth);
     }

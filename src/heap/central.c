@@ -9,6 +9,7 @@ static struct pf_slabs *const slabs = &pf_heap.central.owner.slabs;
 
 void pf_central_free_slab(struct pf_span *slab)
 {
+    atomic_store_explicit(&slab->bin, 0, memory_order_relaxed);
     atomic_store_explicit(&slab->owner, NULL, memory_order_relaxed);
     pf_page_heap_free(slab);
 }

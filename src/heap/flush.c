@@ -1,9 +1,11 @@
 #include "heap/flush.h"
 
 #include "heap/central.h"
+#include "heap/first_touch.h"
 #include "heap/remote_free.h"
 #include "heap/sparse.h"
 #include "heap/state.h"
+#include "os/process.h"
 
 /* Sends the batch at `waiting`, if any, and leaves `next` there. */
 static void replace_batch(struct pf_free_batch *waiting, struct pf_free_batch next)
@@ -18,7 +20,7 @@ static void replace_batch(struct pf_free_batch *waiting, struct pf_free_batch ne
 static void flush_bin(struct pf_tcache *cache, unsigned size_class)
 {
     struct pf_block *blocks = cache->bins[size_class].top;
-    pf_bin_set(&cache->bins[size_class], NULL, 0);
+    cache->bins[size_class] = (struct pf_bin){0};
     atomic_store_explicit(&cache->is_active[size_class], false, memory_order_relaxed);
     pf_remote_free_list(blocks);
 }
@@ -47,19 +49,20 @@ void pf_flush_all(struct pf_tcache *cache)
     pf_remote_drain(cache);
 }
 
-size_t pf_flush_bin_bytes(const struct pf_tcache *cache)
+/* These race with the owner on purpose: an old count will do. */
+#define RACY __attribute__((no_sanitize("thread"), noinline))
+
+RACY size_t pf_flush_bin_bytes(const struct pf_tcache *cache)
 {
     size_t bytes = 0;
     for (unsigned size_class = 1; size_class < PF_CLASSES; size_class++)
         if (atomic_load_explicit(&cache->is_active[size_class], memory_order_relaxed))
-            bytes += (size_t)(pf_bin_limit(size_class) - pf_bin_room(&cache->bins[size_class])) *
+            bytes += (size_t)(pf_bin_limit(size_class) - cache->bins[size_class].room) *
                      pf_class_sizes[size_class];
     return bytes;
 }
 
-/* This races with the owner on purpose: an old count will do. */
-__attribute__((no_sanitize("thread"), noinline)) static size_t
-remote_cache_bytes(const struct pf_tcache *cache)
+RACY static size_t remote_cache_bytes(const struct pf_tcache *cache)
 {
     size_t bytes = 0;
     for (unsigned size_class = 1; size_class < PF_CLASSES; size_class++)
@@ -96,7 +99,9 @@ void pf_flush_free(struct pf_tcache *cache, struct pf_span *slab, struct pf_bloc
     enum { SLABS_BETWEEN_FLUSHES = 16 };
     unsigned size_class = slab->size_class;
     block->key = slab;
-    if (cache && atomic_load_explicit(&slab->owner, memory_order_relaxed) != cache) {
+    if (cache && !pf_tcache_owns(cache, slab)) {
+        /* Asked only now, so that a process with one thread never asks the kernel. */
+        cache->is_node_bound = pf_os_is_filtered() || pf_first_touch_matters();
         replace_batch(&cache->remote_cache[size_class], pf_free_batch_of(slab, block));
         return;
     }

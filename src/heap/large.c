@@ -188,7 +188,7 @@ static void move_contents(char *to, char *from, size_t size)
     for (char *at = from, *next; at < from + size; at = next) {
         next = pf_chunk_part_end(at, from + size);
         size_t part = (size_t)(next - at);
-        if (part < PF_CHUNK || pf_pagemap_is_altered(at) || !pf_pages_move(at, to + (at - from), part))
+        if (part < PF_CHUNK || pf_pagemap_is_altered(at, next) || !pf_pages_move(at, to + (at - from), part))
             copy(to + (at - from), at, part);
     }
     errno = saved;
@@ -196,9 +196,8 @@ static void move_contents(char *to, char *from, size_t size)
 
 static void *relocate(struct pf_span *span, size_t size)
 {
-    for (const char *at = span->start; at < pf_span_end(span); at = pf_chunk_part_end(at, pf_span_end(span)))
-        if (pf_pagemap_is_altered(at))
-            return NULL;
+    if (pf_pagemap_is_altered(span->start, pf_span_end(span)))
+        return NULL;
     int saved = errno;
     struct pf_span *moved = pf_os_commit_is_strict() ? NULL : pf_arena_relocate(span, size);
     if (moved)

@@ -57,10 +57,8 @@ bool pf_large_cache_flush(struct pf_large_cache *cache)
  */
 static bool is_cacheable(const struct pf_arena_binding *binding, const struct pf_span *span)
 {
-    for (const char *at = span->start; at < pf_span_end(span); at = pf_chunk_part_end(at, pf_span_end(span)))
-        if (pf_pagemap_is_altered(at))
-            return false;
-    return !span->has_grown && pf_page_heap_is_local(binding, span);
+    return !span->has_grown && !pf_pagemap_is_altered(span->start, pf_span_end(span)) &&
+           pf_page_heap_is_local(binding, span);
 }
 
 static bool make_room(struct pf_large_cache *cache, size_t bytes_to_leave)

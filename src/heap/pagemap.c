@@ -51,9 +51,24 @@ uint64_t pf_pagemap_mask(const char *start, const char *end, unsigned word)
     return last / 64 == word ? from_first & (UINT64_MAX >> (63 - last % 64)) : from_first;
 }
 
+/* Most programs never alter their heap. */
+static atomic_bool any_is_altered;
+
+bool pf_pagemap_is_altered(const char *start, const char *end)
+{
+    if (PF_LIKELY(!atomic_load_explicit(&any_is_altered, memory_order_relaxed)))
+        return false;
+    uint64_t any = 0;
+    for (const char *at = start; at < end; at = pf_chunk_part_end(at, end))
+        for (unsigned word = 0; word < PF_CHUNK_WORDS; word++)
+            any |= atomic_load_explicit(&pf_pagemap_chunk(at)->altered[word], memory_order_relaxed);
+    return any;
+}
+
 void pf_pagemap_mark_altered(const char *start, const char *end)
 {
     for (const char *at = start, *next; at < end && pf_pagemap_arena(at); at = next) {
+        any_is_altered = true;
         next = pf_chunk_part_end(at, end);
         for (unsigned word = 0; word < PF_CHUNK_WORDS; word++)
             atomic_fetch_or(&pf_pagemap_chunk(at)->altered[word], pf_pagemap_mask(at, next, word));

@@ -98,15 +98,8 @@ static inline struct pf_arena *pf_pagemap_arena(const void *address)
                : NULL;
 }
 
-/* Whether the program has changed the protection or advice of any of the chunk that holds `address`. */
-static inline bool pf_pagemap_is_altered(const void *address)
-{
-    const struct pf_chunk *chunk = pf_pagemap_chunk(address);
-    uint64_t any = 0;
-    for (unsigned word = 0; word < PF_CHUNK_WORDS; word++)
-        any |= atomic_load_explicit(&chunk->altered[word], memory_order_relaxed);
-    return any;
-}
+/* Whether the program has changed the protection or advice of any chunk that the range touches. */
+bool pf_pagemap_is_altered(const char *start, const char *end);
 
 /* Records that the program has changed the protection or advice of a range, as far as it is in the heap. */
 void pf_pagemap_mark_altered(const char *start, const char *end);

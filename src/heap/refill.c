@@ -18,7 +18,7 @@ static bool fill_bin(struct pf_tcache *cache, unsigned size_class, struct pf_blo
         pf_remote_free_list(blocks);
         return true;
     }
-    pf_bin_set(&cache->bins[size_class], blocks, pf_bin_limit(size_class) - count);
+    cache->bins[size_class] = (struct pf_bin){blocks, pf_bin_limit(size_class) - count};
     atomic_store_explicit(&cache->is_active[size_class], true, memory_order_relaxed);
     return true;
 }

@@ -26,6 +26,7 @@ void pf_slab_format(struct pf_span *span, unsigned size_class)
 {
     size_t block = pf_class_sizes[size_class];
     span->size_class = (uint8_t)size_class;
+    atomic_store_explicit(&span->bin, (uint8_t)size_class, memory_order_relaxed);
     span->capacity = (uint32_t)(span->size / block);
     /* The space that the blocks leave over is used for the slab's colour. */
     size_t colours = pf_min(span->size % block / 64 + 1, 64);

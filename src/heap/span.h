@@ -39,6 +39,7 @@ struct pf_span {
     /* Read by every free, and seldom written. */
     _Alignas(64) struct pf_tcache *_Atomic owner; /* of a slab; otherwise NULL */
     uint8_t size_class;
+    _Atomic uint8_t bin; /* the same for a slab whose blocks are all of that class; otherwise 0 */
 
     /* Written under the arena's lock. */
     uint8_t state;

@@ -129,6 +129,7 @@ bool pf_sparse_adopt(struct pf_slabs *from, struct pf_span *slab)
         find_largest_gap(gaps);
         insert_free(slab);
         sparse->unused_bytes += slab->size - ((size_t)slab->used << shift);
+        atomic_store_explicit(&slab->bin, 0, memory_order_relaxed);
         atomic_store_explicit(&slab->owner, &sparse->owner, memory_order_release);
     }
     pf_heap_unlock(&sparse->lock);

@@ -1,8 +1,8 @@
 /* The thread cache, and the fast paths of malloc and free. refill.h and flush.h have the slow ones.
  *
  * A thread owns its slabs. In front of them it has a bin, a short stack of free blocks, for each size class,
- * so that the common malloc is a pop and the common free a push. Blocks of other threads' slabs collect in
- * its remote cache, one batch for each class.
+ * so that the common malloc is a pop and the common free a push. Blocks of other threads' slabs that no bin
+ * takes collect in its remote cache, one batch for each class.
  *
  * Where threads far outnumber the CPUs, most hold little, and a partial slab of every class would outweigh
  * that. So a thread that starts then takes its first blocks from the central cache, and caches no large
@@ -15,7 +15,7 @@
 
 struct pf_bin {
     struct pf_block *top;
-    atomic_long room; /* how many more blocks it takes; a refill may leave this below 0 */
+    long room; /* how many more blocks it takes; a refill may leave this below 0 */
 };
 
 /* The thread that a cache belongs to, as reclaim.c sees it. */
@@ -29,6 +29,7 @@ struct pf_tcache_thread {
 /* Caches are reused but never unmapped, so a stale pointer to one is harmless. */
 struct pf_tcache { /* NOLINT(clang-analyzer-optin.performance.Padding): remote frees have their own line */
     struct pf_bin bins[PF_CLASSES];
+    bool is_node_bound; /* its bins take no block of another thread, which may lie on another node */
     struct pf_slabs slabs;
     struct pf_free_batch remote_cache[PF_CLASSES]; /* blocks of other threads, to be sent together */
     struct pf_arena_binding binding;
@@ -65,24 +66,15 @@ static inline void pf_fast_path_end(void)
     atomic_store_explicit(&pf_thread.busy, false, memory_order_release);
 }
 
-static inline long pf_bin_room(const struct pf_bin *bin)
-{
-    return atomic_load_explicit(&bin->room, memory_order_relaxed);
-}
-
-static inline void pf_bin_set(struct pf_bin *bin, struct pf_block *top, long room)
-{
-    bin->top = top;
-    atomic_store_explicit(&bin->room, room, memory_order_relaxed);
-}
-
 static inline void *pf_tcache_pop(struct pf_tcache *cache, unsigned size_class)
 {
     struct pf_bin *bin = &cache->bins[size_class];
     struct pf_block *block = bin->top;
     if (PF_LIKELY(block)) {
         PF_IF_DEBUG(pf_debug_on_alloc(block, size_class));
-        pf_bin_set(bin, block->next, pf_bin_room(bin) + 1);
+        bin->top = block->next;
+        bin->room++;
+        __builtin_prefetch(bin->top, 1);
         block->key = NULL;
     }
     return block;
@@ -105,20 +97,26 @@ static inline void *pf_tcache_try_alloc_aligned(size_t size, size_t alignment)
                : NULL;
 }
 
+static inline bool pf_tcache_owns(const struct pf_tcache *cache, const struct pf_span *slab)
+{
+    return atomic_load_explicit(&slab->owner, memory_order_relaxed) == cache;
+}
+
+/* The block is read last, since that of a large span may never have been touched. */
 static inline bool pf_tcache_try_push(struct pf_tcache *cache, struct pf_span *slab, struct pf_block *block)
 {
-    if (PF_UNLIKELY(atomic_load_explicit(&slab->owner, memory_order_relaxed) != cache))
-        return pf_free_batch_try_add(&cache->remote_cache[slab->size_class], slab, block);
-    struct pf_bin *bin = &cache->bins[slab->size_class];
-    if (PF_UNLIKELY(block->key == slab))
-        return false;
-    if (PF_LIKELY(pf_bin_room(bin) > 0)) {
+    struct pf_bin *bin = &cache->bins[atomic_load_explicit(&slab->bin, memory_order_relaxed)];
+    if (PF_LIKELY(bin->room > 0 && (PF_LIKELY(!cache->is_node_bound) || pf_tcache_owns(cache, slab)) &&
+                  block->key != slab)) {
+        bin->room--;
         block->key = slab;
         block->next = bin->top;
-        pf_bin_set(bin, block, pf_bin_room(bin) - 1);
+        bin->top = block;
         return true;
     }
-    if (PF_UNLIKELY(!pf_slab_is_partial_of(slab, cache) || slab->used <= 1))
+    if (!pf_tcache_owns(cache, slab))
+        return pf_free_batch_try_add(&cache->remote_cache[slab->size_class], slab, block);
+    if (PF_UNLIKELY(block->key == slab || !pf_slab_is_partial_of(slab, cache) || slab->used <= 1))
         return false;
     block->key = slab;
     pf_slabs_put(&cache->slabs, pf_free_batch_of(slab, block));

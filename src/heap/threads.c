@@ -60,6 +60,7 @@ static void attach(struct pf_tcache *cache)
     memset(cache->slabs.made, 0, sizeof cache->slabs.made);
     memset(cache->central_refills_left, cache->oversubscribed ? CENTRAL_REFILLS : 0,
            sizeof cache->central_refills_left);
+    cache->is_node_bound = true;
     pf_large_cache_enable(&cache->large, !cache->oversubscribed);
     atomic_store(&cache->remote_frees, NULL);
     cache->thread = (struct pf_tcache_thread){

@@ -12,7 +12,7 @@ static _Alignas(16) char shared[2 << 20];
 static bool is_shared(size_t size)
 {
     return size == 31 || size == 1 << 20 || size == 136 || size == 520 || size == 512 << 10 ||
-           size == sizeof shared;
+           size == sizeof shared || size / 1000 == 100;
 }
 
 void *malloc(size_t size)

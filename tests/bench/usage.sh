@@ -11,7 +11,7 @@ is "$(listed all)" = "$(listed)" "all"
 is "$(listed stream)" = "stream-malloc stream-static" "one word"
 is "$(listed naive-static alloc-churn churn)" = "alloc-churn matmul-naive-static" "several names"
 is "$(listed alloc)" = \
-    "alloc-chase alloc-churn alloc-conflict alloc-realloc alloc-remote alloc-small alloc-threads" "alloc, which is not malloc"
+    "alloc-chase alloc-churn alloc-conflict alloc-medium alloc-new alloc-realloc alloc-remote alloc-small alloc-threads" "alloc, which is not malloc"
 is "$(listed --heap --no-strict --quiet --bind none --pages=base -v churn)" = alloc-churn "among run options"
 ok "$PF_CLI" bench --list --json
 is "$(json out benchmarks.name=stream-static.default)" = true "a default benchmark"

@@ -2,16 +2,12 @@
 # sklearn.sh debian|wheel: scikit-learn loads libgomp by dlopen, and its wheel brings a renamed copy.
 # shellcheck source=tests/bind/lib.sh
 . "$PF_TESTS/bind/lib.sh"
+# shellcheck source=tests/support/wheels.sh
+. "$PF_TESTS/support/wheels.sh"
 python=/usr/bin/python3 runtime='libgomp\.so'
 
 if [ "$1" = wheel ]; then
-    # Only the wheel is fetched, and only once. numpy and scipy are Debian's.
-    venv=$PF_BUILD/sklearn-1.5.2
-    if [ ! -e "$venv/complete" ]; then
-        ok "$python" -m venv --clear --system-site-packages "$venv"
-        ok "$venv/bin/python" -m pip install --no-deps --only-binary :all: --ignore-installed scikit-learn==1.5.2
-        touch "$venv/complete"
-    fi
+    wheel scikit-learn 1.5.2
     python=$venv/bin/python runtime='scikit_learn\.libs/libgomp-'
 fi
 

@@ -210,6 +210,25 @@ static void growing_by_turns(void)
     figure("moved_percent", 100 * moved / (4 * size));
 }
 
+/* Buffers grow by a few KiB in turn. Each ends in a huge page of its own. */
+static void many_growing(void)
+{
+    enum { BLOCKS = 48, STEP = 5000 };
+    char *blocks[BLOCKS];
+    size_t moved = 0, size = MIB / 2;
+    for (int i = 0; i < BLOCKS; i++)
+        blocks[i] = filled(size);
+    for (; size < 3 * MIB; size += STEP)
+        for (int i = 0; i < BLOCKS; i++) {
+            uintptr_t before = (uintptr_t)blocks[i];
+            REQUIRE((blocks[i] = realloc(blocks[i], size + STEP)) != NULL);
+            moved += (uintptr_t)blocks[i] != before ? size : 0;
+            fill(blocks[i] + size, STEP, 1);
+        }
+    figure("moved_percent", 100 * moved / (BLOCKS * size));
+    figure("resident_mib", resident_mib());
+}
+
 static void many_grown(void)
 {
     static char *blocks[1000];
@@ -471,6 +490,7 @@ int main(int argc, char **argv)
                                              CASE(colours),
                                              CASE(same_place_again),
                                              CASE(growing_by_turns),
+                                             CASE(many_growing),
                                              CASE(many_grown),
                                              CASE(grown_in_an_empty_heap),
                                              CASE(twelve_blocks),

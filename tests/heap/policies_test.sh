@@ -47,6 +47,10 @@ is "$(figure shifts)" -eq 0 "changes in the address of a temporary"
 fit "$policies" growing_by_turns
 is "$(figure moved_percent)" -lt 60 "percent of four growing blocks that was copied"
 
+fit "$policies" many_growing
+is "$(figure moved_percent)" -lt 150 "percent of 48 growing blocks that was copied"
+is "$(figure resident_mib)" -le $((144 * 11 / 10 + 64)) "MiB for 144 MiB of growing blocks"
+
 fit "$policies" many_grown
 is "$(figure resident_percent)" -le 112 "percent of the live bytes that is resident, after 1,000 blocks grew"
 

@@ -2,6 +2,8 @@
 #include "nodes.h"
 #include "support/cases.h"
 
+#include <pthread.h>
+
 enum { ARRAY_MIB = 32 };
 static const size_t array_size = ARRAY_MIB * MIB;
 static char static_array[ARRAY_MIB * MIB];
@@ -73,8 +75,35 @@ static void reuse(void)
     figure("after_steady_reuse", use_block(array_size - MIB, 1, false));
 }
 
+enum { SMALL = 64, HANDED_OVER = 100 };
+static void *handed_over[HANDED_OVER];
+
+static void *free_and_allocate(void *unused)
+{
+    size_t reused = 0;
+    run_on_node(1);
+    free(must_malloc(SMALL));
+    for (int i = 0; i < HANDED_OVER; i++) {
+        free(handed_over[i]);
+        reused += must_malloc(SMALL) == handed_over[i];
+    }
+    figure("reused", reused);
+    return unused;
+}
+
+/* A thread frees the small blocks of a thread on another node, and allocates as many. */
+static void hand_over(void)
+{
+    pthread_t thread;
+    run_on_node(0);
+    for (int i = 0; i < HANDED_OVER; i++)
+        handed_over[i] = must_malloc(SMALL);
+    REQUIRE(pthread_create(&thread, NULL, free_and_allocate, NULL) == 0);
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(arrays), CASE(reuse), {0}};
+    static const struct test_case cases[] = {CASE(arrays), CASE(reuse), CASE(hand_over), {0}};
     return run_case(cases, argc, argv);
 }

@@ -39,6 +39,12 @@ shares 35 65 1 3
 exits 125 in_cgroup cpuset.mems=1,3 as_user "$PF_CLI" run --place node:2 true
 has err 'no memory on node 2; it may use nodes 1,3'
 
+echo "A small block goes back to its node, unless the process has only one."
+ok as_user "$PF_CLI" run "$program" hand_over
+is "$(figure reused)" -eq 0 "blocks of another node that were used again"
+ok in_cgroup cpuset.mems=0 as_user "$PF_CLI" run "$program" hand_over
+is "$(figure reused)" -ge 90 "blocks of another thread that were used again"
+
 echo "A reused block is placed by its own first touch, but a solver's temporaries keep their pages."
 for source in thp hugetlb; do
     ok as_user "$PF_CLI" run --strict --source $source "$program" reuse

@@ -39,7 +39,8 @@ static void check_files(const struct pf_bench_plan *plan, struct pf_runner *runn
         pf_benchmark_path(benchmark, path);
         if (access(path, X_OK) != 0)
             pf_die("cannot run %s: %s. Build and install pagefit with -DPAGEFIT_BENCHMARKS=ON%s", path,
-                   strerror(errno), benchmark->traits & PF_TRAIT_FORTRAN ? " and a Fortran compiler" : "");
+                   strerror(errno),
+                   benchmark->traits & PF_TRAIT_OPTIONAL ? ", and compilers for C++ and Fortran" : "");
     }
     for (size_t i = 0; i < plan->column_count; i++)
         if (plan->columns[i].kind == PF_COLUMN_AGAINST)

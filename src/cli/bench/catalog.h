@@ -9,8 +9,8 @@ enum pf_benchmark_trait {
     PF_TRAIT_DEFAULT = 1,
     PF_TRAIT_STATIC = 2, /* its data are not on the heap, so no allocator can reach them */
     PF_TRAIT_SMALL_OBJECTS = 4,
-    PF_TRAIT_FORTRAN = 8, /* it is built only where there is a compiler */
-    PF_TRAIT_JOB = 16,    /* a program of the user's, whose `summary` is its path */
+    PF_TRAIT_OPTIONAL = 8, /* it is built only where there is a compiler for its language */
+    PF_TRAIT_JOB = 16,     /* a program of the user's, whose `summary` is its path */
 };
 
 struct pf_benchmark {
@@ -19,7 +19,7 @@ struct pf_benchmark {
     const char *summary;
 };
 
-enum { PF_BENCHMARK_COUNT = 42 };
+enum { PF_BENCHMARK_COUNT = 44 };
 
 extern const struct pf_benchmark pf_benchmarks[PF_BENCHMARK_COUNT];
 

@@ -181,7 +181,7 @@ static void add_columns(const struct parser *parser, struct pf_bench_plan *plan)
 
 static bool was_left_unbuilt(const struct pf_benchmark *benchmark)
 {
-    if (!(benchmark->traits & PF_TRAIT_FORTRAN))
+    if (!(benchmark->traits & PF_TRAIT_OPTIONAL))
         return false;
     char path[PATH_MAX];
     pf_benchmark_file(benchmark->name, path);
