@@ -11,7 +11,7 @@ has_times out '^  multiply +GFLOP/s .*x +-$' 4
 lacks out '^alloc'
 
 ok "$PF_CLI" bench alloc --quick --rounds 2 --json --against libm.so.6
-is "$(json out benchmarks.length)" -eq 7 "the allocator benchmarks"
+is "$(json out benchmarks.length)" -eq 9 "the allocator benchmarks"
 figure=benchmarks.name=alloc-churn.figures.name=system-time
 is "$(json out $figure.more_is_better)" = false "the direction of a cost"
 is "$(json out $figure.columns.2.name) $(json out $figure.columns.2.values.length)" = "libm.so.6 2" "a column"
