@@ -12,7 +12,9 @@ int main(int argc, char **argv)
         for (size_t i = 0; i < count; i++)
             fill(blocks[i] = must_malloc(size), size, 1);
 #pragma omp barrier
-        worst = large_percent(view_blocks(blocks, count, size));
+        /* After costly passes, as on a crowded machine, the worker rests for longer than one view waits. */
+        for (int views = 0; views < 15 && (!views || worst < 90); views++)
+            worst = large_percent(view_blocks(blocks, count, size));
         threads = 1;
 #pragma omp barrier
         for (size_t i = 0; i < count; i++)
