@@ -1,25 +1,62 @@
 # What the products need of other libraries. The runtime loads each with dlopen when it first needs it, so only
 # their headers are built in. Only the command links any.
 
+include(CheckIncludeFile)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
+# pagefit_ask_setup(OUT CODE): what shell code prints that uses cmake/setup.sh, with this build's compiler and prefixes.
+function(pagefit_ask_setup out code)
+  string(JOIN : prefixes ${CMAKE_PREFIX_PATH} $ENV{CMAKE_PREFIX_PATH})
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} CMAKE_PREFIX_PATH=${prefixes}
+                          sh -c "root=.; . cmake/setup.sh; ${code}"
+                  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(${out} "${answer}" PARENT_SCOPE)
+endfunction()
+
 # pagefit_find_headers(HEADER PACKAGE): sets `folder`, and `advice` for when that is not found. PACKAGE is Debian's.
+# A compiler with a sysroot, as conda's, does not see what CMake finds in /usr/include.
 function(pagefit_find_headers header package)
   string(MAKE_C_IDENTIFIER "PAGEFIT_INCLUDE_${header}" cached)
-  find_path(${cached} ${header})
-  set(folder ${${cached}} PARENT_SCOPE)
-  set(advice "${header} is missing. Install ${package}, or add the folder it is installed in to CMAKE_PREFIX_PATH."
+  find_path(${cached} ${header} HINTS ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES})
+  set(trouble "is missing")
+  if(${cached})
+    set(CMAKE_REQUIRED_INCLUDES ${${cached}})
+    set(CMAKE_REQUIRED_QUIET ON)
+    check_include_file(${header} ${cached}_COMPILES)
+    if(${cached}_COMPILES)
+      set(folder ${${cached}} PARENT_SCOPE)
+      return()
+    endif()
+    set(trouble "is in ${${cached}}, where this compiler cannot use it")
+    unset(${cached} CACHE)
+    unset(${cached}_COMPILES CACHE)
+  endif()
+  pagefit_ask_setup(name "local_names ${package}")
+  set(folder "" PARENT_SCOPE)
+  set(advice "${header} ${trouble}. Install ${name}, or add the folder it is installed in to CMAKE_PREFIX_PATH."
       PARENT_SCOPE)
 endfunction()
 
-# pagefit_needs(HEADER PACKAGE)
-macro(pagefit_needs header package)
+# pagefit_use(NAME): takes the headers in `folder`, and sets PAGEFIT_LIBRARY_<name> to the library's file. In the
+# build tree, a run path lets the runtime load one that is outside the system's folders.
+macro(pagefit_use name)
+  list(APPEND PAGEFIT_SYSTEM_INCLUDES ${folder})
+  find_library(PAGEFIT_LIBRARY_${name} ${name} HINTS ${folder}/../lib ${folder}/../lib64)
+  mark_as_advanced(PAGEFIT_LIBRARY_${name})
+  get_filename_component(folder "${PAGEFIT_LIBRARY_${name}}" DIRECTORY)
+  if(folder AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES AND NOT CMAKE_CROSSCOMPILING)
+    list(APPEND PAGEFIT_LIBRARY_FOLDERS ${folder})
+  endif()
+endmacro()
+
+# pagefit_needs(HEADER PACKAGE NAME)
+macro(pagefit_needs header package name)
   pagefit_find_headers(${header} ${package})
   if(NOT folder)
     message(FATAL_ERROR "${advice}")
   endif()
-  list(APPEND PAGEFIT_SYSTEM_INCLUDES ${folder})
+  pagefit_use(${name})
 endmacro()
 
 # pagefit_may_use(NAME HEADER PACKAGE LOSS): adds the option PAGEFIT_WITH_<NAME>, and defines PF_HAVE_<NAME> as
@@ -34,11 +71,11 @@ macro(pagefit_may_use name header package loss)
     pagefit_find_headers(${header} ${package})
   endif()
   if(folder)
-    list(APPEND PAGEFIT_SYSTEM_INCLUDES ${folder})
     list(APPEND PAGEFIT_FEATURES PF_HAVE_${name}=1)
     string(TOLOWER ${name} library)
     string(REGEX REPLACE "^lib" "" library ${library})
-    list(APPEND PAGEFIT_OPTIONAL_LIBRARIES ${library})
+    pagefit_use(${library})
+    list(APPEND PAGEFIT_OPTIONAL_LIBRARIES ${PAGEFIT_LIBRARY_${library}})
   elseif(PAGEFIT_WITH_${name} AND NOT PAGEFIT_WITH_${name} MATCHES "^(AUTO|auto)$")
     message(FATAL_ERROR "PAGEFIT_WITH_${name} is on, but ${advice}")
   else()
@@ -49,13 +86,14 @@ macro(pagefit_may_use name header package loss)
 endmacro()
 
 set(PAGEFIT_SYSTEM_INCLUDES "")
+set(PAGEFIT_LIBRARY_FOLDERS "")
 set(PAGEFIT_FEATURES "")
 set(PAGEFIT_OPTIONAL_LIBRARIES "")
 set(PAGEFIT_LEFT_OUT "")
 
-pagefit_needs(hwloc.h libhwloc-dev)
-pagefit_needs(jansson.h libjansson-dev)
-pagefit_needs(gelf.h libelf-dev)
+pagefit_needs(hwloc.h libhwloc-dev hwloc)
+pagefit_needs(jansson.h libjansson-dev jansson)
+pagefit_needs(gelf.h libelf-dev elf)
 pagefit_may_use(PAPI papi.h libpapi-dev "TLB misses are not counted")
 pagefit_may_use(CAPSTONE capstone/capstone.h libcapstone-dev "samples tell no data addresses")
 pagefit_may_use(LIBDW elfutils/libdwelf.h libdw-dev "profiles have no source lines")

@@ -1,9 +1,21 @@
-# cpack reads this before it makes each package. A library's package has a name that differs between releases, as
-# libpapi7.0 and libpapi7.1t64 do, so dpkg is asked which one holds the library that the build saw.
-if(NOT CPACK_GENERATOR STREQUAL DEB)
-  return()
-endif()
+# cpack reads this before it makes each package. It adds the libraries that are loaded with dlopen.
 
+# An RPM asks for them by soname, which holds on every distribution.
+function(sonames_of out)
+  set(sonames "")
+  foreach(library ${ARGN})
+    execute_process(COMMAND readelf -d ${library} OUTPUT_VARIABLE dynamic)
+    if(NOT dynamic MATCHES "SONAME[^[]*\\[([^]]*)")
+      message(FATAL_ERROR "readelf shows no soname in ${library}.")
+    endif()
+    list(APPEND sonames "${CMAKE_MATCH_1}()(64bit)")
+  endforeach()
+  list(JOIN sonames ", " sonames)
+  set(${out} "${sonames}" PARENT_SCOPE)
+endfunction()
+
+# A library's Debian package has a name that differs between releases, as libpapi7.0 and libpapi7.1t64 do, so dpkg
+# is asked which one holds the library that the build saw.
 function(packages_of out)
   set(packages "")
   foreach(library ${ARGN})
@@ -21,5 +33,13 @@ function(packages_of out)
   set(${out} "${packages}" PARENT_SCOPE)
 endfunction()
 
-packages_of(CPACK_DEBIAN_PACKAGE_DEPENDS ${CPACK_PAGEFIT_DEPENDS})
-packages_of(CPACK_DEBIAN_PACKAGE_RECOMMENDS ${CPACK_PAGEFIT_RECOMMENDS})
+if(CPACK_GENERATOR STREQUAL DEB)
+  packages_of(CPACK_DEBIAN_PACKAGE_DEPENDS ${CPACK_PAGEFIT_DEPENDS})
+  packages_of(CPACK_DEBIAN_PACKAGE_RECOMMENDS ${CPACK_PAGEFIT_RECOMMENDS})
+elseif(CPACK_GENERATOR STREQUAL RPM)
+  sonames_of(CPACK_RPM_PACKAGE_REQUIRES ${CPACK_PAGEFIT_DEPENDS})
+  sonames_of(recommended ${CPACK_PAGEFIT_RECOMMENDS})
+  if(recommended)
+    string(APPEND CPACK_RPM_SPEC_MORE_DEFINE "\nRecommends: ${recommended}")
+  endif()
+endif()

@@ -1,9 +1,11 @@
 # The libraries, the shim and the command. The build tree has the layout of an installation, so the
 # command finds the shim and the benchmarks the same way in both.
 
+list(APPEND CMAKE_BUILD_RPATH ${PAGEFIT_LIBRARY_FOLDERS})
 set(PAGEFIT_BIN_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 set(PAGEFIT_LIB_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 set(PAGEFIT_BENCHMARK_FOLDER pagefit/benchmarks) # under the library folder
+set(PAGEFIT_BUNDLE_FOLDER pagefit/bundled) # likewise
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
 # What any code needs in order to include our internal headers.
@@ -13,7 +15,8 @@ target_include_directories(pf_headers SYSTEM INTERFACE ${PAGEFIT_SYSTEM_INCLUDES
 target_compile_definitions(pf_headers INTERFACE ${PAGEFIT_FEATURES}
   PF_VERSION="${PROJECT_VERSION}" PF_SYSCONFDIR="${CMAKE_INSTALL_FULL_SYSCONFDIR}"
   PF_BIN_FOLDER="${CMAKE_INSTALL_BINDIR}" PF_LIB_FOLDER="${CMAKE_INSTALL_LIBDIR}"
-  PF_LIB_FROM_BIN="${lib_from_bin}" PF_BENCHMARK_FOLDER="${PAGEFIT_BENCHMARK_FOLDER}")
+  PF_LIB_FROM_BIN="${lib_from_bin}" PF_BENCHMARK_FOLDER="${PAGEFIT_BENCHMARK_FOLDER}"
+  PF_BUNDLE_FOLDER="${PAGEFIT_BUNDLE_FOLDER}" PF_HAS_BUNDLE=$<BOOL:${PAGEFIT_BUNDLE_FROM}>)
 if(PAGEFIT_HEAP_DEBUG)
   target_compile_definitions(pf_headers INTERFACE PF_HEAP_DEBUG=1)
 endif()

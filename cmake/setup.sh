@@ -1,7 +1,10 @@
 # shellcheck shell=sh
-# Sourced by the scripts that start from a fresh Debian or Ubuntu machine. They first set $root to the top of
-# the source tree.
+# Sourced by the scripts that start from a fresh machine. They first set $root to the top of the source tree.
 : "${root:?}"
+# shellcheck source=cmake/machine.sh
+. "$root/cmake/machine.sh"
+# shellcheck source=cmake/conda.sh
+. "$root/cmake/conda.sh"
 
 say() {
     echo "==> $*" >&2
@@ -87,6 +90,41 @@ install_packages() {
     }
 }
 
+# name_packages ENTRY...: says what to ask an administrator for.
+name_packages() {
+    manager=$(package_manager)
+    if [ -n "$manager" ]; then
+        say "Packages are missing. As root, run: $manager install $(local_names "$@")"
+    else
+        say "Packages are missing. You need the equivalents of Debian's: $(local_names "$@")"
+    fi
+    [ "$manager" != dnf ] || say "On RHEL, some of them are in the repositories CRB or PowerTools, and EPEL"
+    say "Or load their modules, or put micromamba, mamba or conda on PATH, which need no root"
+}
+
+# provide FOLDER LIST...: for a build in that folder, on any distribution. Only root on Debian or Ubuntu goes straight
+# to apt. It fails only for lack of a required package.
+provide() {
+    build_folder=$1
+    shift
+    if [ "$(id -u)" -eq 0 ] && command -v dpkg-query >/dev/null; then
+        install_packages "$@"
+        return
+    fi
+    absent=$(lacking "$@")
+    [ -n "$absent" ] || return 0
+    # shellcheck disable=SC2086 # one word each
+    if conda_tool >/dev/null && conda_provide "$build_folder" "$absent" "$@"; then
+        return
+    elif command -v dpkg-query >/dev/null && command -v sudo >/dev/null && apt_install $absent; then
+        return
+    fi
+    # shellcheck disable=SC2086
+    name_packages $absent
+    ! echo "$absent" | grep -v ^optional: >/dev/null || return 1
+    say "Going on without the optional packages"
+}
+
 # for_host_tests FUNCTION: calls it with the package lists of the build and the host tests.
 for_host_tests() {
     "$@" "$root/cmake/packages.txt" "$root/tests/packages.txt"
@@ -99,12 +137,13 @@ for_all_tests() {
 
 # configure FOLDER [CMAKE_ARG...]
 configure() {
-    cmake -S "$root" -G Ninja --log-level=WARNING -B "$@" >/dev/null
+    ! command -v ninja >/dev/null || export CMAKE_GENERATOR=Ninja
+    cmake -S "$root" --log-level=WARNING -DPAGEFIT_BUNDLE_FROM="${bundle_from:-}" -B "$@" >/dev/null
 }
 
-# build FOLDER [CMAKE_ARG...]
+# build FOLDER [CMAKE_ARG...]. A login node has many cores, and many users.
 build() {
     say "Building in $1"
     configure "$@"
-    cmake --build "$1"
+    cmake --build "$1" --parallel "$(nproc | awk '{ print $1 < 16 ? $1 + 1 : 16 }')" >&2
 }

@@ -12,9 +12,11 @@
 
 PF_EXPORT pid_t _Fork(void);
 
+/* Before glibc 2.34, a program that looks for it finds only this one. */
 pid_t _Fork(void)
 {
-    return WITHOUT_WORKER(PF_NEXT(_Fork)(), (void)0);
+    pid_t (*next)(void) = PF_NEXT(_Fork);
+    return next ? WITHOUT_WORKER(next(), (void)0) : fork();
 }
 
 /* Like libc, it takes the last three arguments whether or not they were given. */

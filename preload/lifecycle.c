@@ -26,7 +26,7 @@ const struct pf_api *const pf_preloaded_api = &pf_own_api;
 int __cxa_atexit(void (*handler)(void *), void *argument, void *object);
 int __cxa_thread_atexit_impl(void (*handler)(void *), void *argument, void *object);
 
-static bool has_started, is_in_main;
+static bool has_begun, has_started, is_in_main;
 
 static void finish(void *unused)
 {
@@ -35,9 +35,9 @@ static void finish(void *unused)
 }
 
 /* Its handler is the first to be registered, and so runs after all others and all destructors. */
-__attribute__((constructor)) static void start(int argc, char **argv, char **envp)
+static void start(char **argv, char **envp)
 {
-    (void)argc;
+    has_begun = true;
     pf_modules_start();
     bool steps_aside = pf_step_aside(argv, envp);
     pf_memset_start();
@@ -51,6 +51,26 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
     pf_operators_start();
     __cxa_atexit(finish, NULL, NULL);
     has_started = true;
+}
+
+__attribute__((constructor)) static void construct(int argc, char **argv, char **envp)
+{
+    (void)argc;
+    if (!has_begun)
+        start(argv, envp);
+}
+
+/* Only one library gets -z initfirst, and before glibc 2.34 that is libpthread. Our constructor then comes
+ * after those of the program's libraries, which may start threads and narrow the mask. In the probe, the shim
+ * is the program, and must not start. */
+static void start_before_library(void)
+{
+    char **argv = pf_module_program().dynamic == _DYNAMIC ? NULL : pf_modules_arguments(), **end = argv;
+    if (!argv)
+        return;
+    while (*end)
+        end++;
+    start(argv, environ ? environ : end + 1);
 }
 
 static void hold_streams(void *unused)
@@ -83,6 +103,10 @@ PF_EXPORT void __gmon_start__(void);
 
 void __gmon_start__(void)
 {
+    if (!has_begun) {
+        start_before_library();
+        return;
+    }
     if (is_in_main)
         pf_allocator_objects_loaded();
     pf_runtime_objects_loaded();

@@ -70,14 +70,21 @@ void pf_allocator_read_tunables(char *const *envp)
         (info).keepcost = (type)((size_t)(info).keepcost + totals.idle);                                     \
     } while (0)
 
-#if __GLIBC_PREREQ(2, 33)
+/* glibc has it from 2.33. The shim may be built for an older one, and run on either. */
+#if !__GLIBC_PREREQ(2, 33)
+struct mallinfo2 {
+    size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
+};
+PF_EXPORT struct mallinfo2 mallinfo2(void);
+#endif
+
 PF_EXPORT struct mallinfo2 mallinfo2(void)
 {
-    struct mallinfo2 info = PF_NEXT(mallinfo2)();
+    struct mallinfo2 (*next)(void) = PF_NEXT(mallinfo2);
+    struct mallinfo2 info = next ? next() : (struct mallinfo2){0};
     ADD_HEAP(info, size_t);
     return info;
 }
-#endif
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 PF_EXPORT struct mallinfo mallinfo(void)

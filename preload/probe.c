@@ -3,12 +3,14 @@
 #include "allocator.h"
 #include "memset.h"
 
+#include "base/library.h"
 #include "base/log.h"
 #include "bind/topology_probe.h"
 #include "counters/papi_probe.h"
 #include "os/probe.h"
 #include "results/json_probe.h"
 
+#include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -36,6 +38,7 @@ void pf_run_as_probe(void)
 {
     pf_allocator_passes_on = true;
     pf_memset_start();
+    pf_library_locate(program_invocation_name, ".");
     for (int status = serve();;)
         syscall(SYS_exit_group, status);
 }

@@ -11,6 +11,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <wordexp.h>
 
@@ -57,13 +58,15 @@ PF_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
     return IN_PLACE(PF_NEXT(fexecve)(fd, argv, envp));
 }
 
-#if __GLIBC_PREREQ(2, 34)
+/* glibc has it from 2.34. The shim may be built for an older one, and run on either. */
+PF_EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags);
 
-PF_EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags)
+int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags)
 {
-    return IN_PLACE(PF_NEXT(execveat)(folder, path, argv, envp, flags));
+    __typeof__(&execveat) next = PF_NEXT(execveat);
+    return IN_PLACE(next ? next(folder, path, argv, envp, flags)
+                         : (int)syscall(SYS_execveat, folder, path, argv, envp, flags));
 }
-#endif
 
 enum list_form { LIST_PLAIN, LIST_SEARCHED, LIST_WITH_ENVIRONMENT };
 

@@ -2,6 +2,9 @@
 # packages.txt, or takes long, goes under `if(PAGEFIT_ALL_TESTS)`.
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+if(CMOCKA_VERSION VERSION_GREATER_EQUAL 2) # it deprecates assert_in_range, whose successors cmocka 1 lacks
+  set_property(TARGET PkgConfig::CMOCKA APPEND PROPERTY INTERFACE_COMPILE_OPTIONS -Wno-deprecated-declarations)
+endif()
 if(NOT CMAKE_CROSSCOMPILING)
   enable_language(CXX)
   enable_language(Fortran)
@@ -11,6 +14,18 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 set(PAGEFIT_TEST_BIN ${CMAKE_CURRENT_BINARY_DIR}/bin)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PAGEFIT_TEST_BIN})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PAGEFIT_TEST_BIN})
+
+# The programs then run on that glibc, and not on the machine's.
+set(PAGEFIT_TEST_LOADER "" CACHE FILEPATH "A dynamic loader for the tests' programs, with its libraries beside it")
+set(PAGEFIT_TEST_LINK_OPTIONS "")
+if(PAGEFIT_TEST_LOADER)
+  get_filename_component(glibc ${PAGEFIT_TEST_LOADER} DIRECTORY)
+  set(PAGEFIT_TEST_LINK_OPTIONS -Wl,--dynamic-linker=${PAGEFIT_TEST_LOADER},-rpath,${glibc},--disable-new-dtags)
+  add_link_options(${PAGEFIT_TEST_LINK_OPTIONS})
+endif()
+if(PAGEFIT_BUNDLE_FROM)
+  add_link_options(LINKER:-rpath-link,${PAGEFIT_BUNDLE_FROM}/lib) # conda's linker looks only in its sysroot
+endif()
 
 add_library(test_support STATIC support/kernel_view.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -31,7 +46,7 @@ endfunction()
 function(pagefit_test_program name)
   add_executable(${name} ${ARGN})
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-fno-builtin>)
-  target_link_libraries(${name} PRIVATE test_support Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE test_support Threads::Threads ${CMAKE_DL_LIBS} rt)
 endfunction()
 
 # pagefit_script_test(NAME SCRIPT [ARG...]): a shell script built on support/lib.sh.

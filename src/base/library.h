@@ -12,6 +12,10 @@
 #define PF_LIBRARY_POINTER(name) __typeof__(name) *(name);
 #define PF_LIBRARY_NAME(name) #name,
 
+/* A portable build brings its own copies, which come before the system's. They are found from `file`, which
+ * is the shim, the library or the command. This much may run at any time. */
+void pf_library_locate(const char *file, const char *to_library_folder);
+
 /* Opens the first of `files` that has all of `names`, without adding its symbols to the program's, and
  * stores their addresses in order in the struct at `pointers`. Both lists end in NULL.
  * Returns 0 or -ENOENT, and leaves errno alone and dlerror empty. */

@@ -1,6 +1,7 @@
 /* The command: it picks a subcommand by its name. */
 #include "cli/commands.h"
 
+#include "base/library.h"
 #include "base/log.h"
 #include "base/spelling.h"
 #include "cli/help.h"
@@ -76,6 +77,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    pf_library_locate("/proc/self/exe", PF_LIB_FROM_BIN);
     pf_site_locate("/proc/self/exe", PF_BIN_FOLDER);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -1,6 +1,7 @@
 #include "job/settings.h"
 
 #include "config/batch_job.h"
+#include "base/library.h"
 #include "config/site.h"
 #include "job/machine_checks.h"
 #include "os/modules.h"
@@ -16,6 +17,7 @@ static atomic_bool active;
 void pf_settings_read(char *const *argv, char **envp)
 {
     program_name = argv[0];
+    pf_library_locate(pf_module_path_at(pf_settings_read), ".");
     pf_site_locate(pf_module_path_at(pf_settings_read), PF_LIB_FOLDER);
     pf_config_load(&config, envp, argv, &pf_machine_checks);
     pf_rank_read(envp, &rank);

@@ -157,6 +157,14 @@ bool pf_module_needs(const struct pf_module *object, const struct pf_module *lib
     return false;
 }
 
+const char *pf_module_run_path(const struct pf_module *object)
+{
+    const char *strings = pf_module_table(object, DT_STRTAB);
+    uintptr_t offset = value_of(object, DT_RUNPATH);
+    offset = offset ? offset : value_of(object, DT_RPATH);
+    return strings && offset ? strings + offset : "";
+}
+
 static void *import_in_table(const struct pf_module *object, long table_tag, long size_tag)
 {
     struct pf_module own;

@@ -27,3 +27,6 @@ void *pf_module_openmp_import(const struct pf_module *object);
 
 /* False only if the object certainly does not import `name`. */
 bool pf_module_may_import(const struct pf_module *object, const char *name);
+
+/* Its DT_RUNPATH, or else its DT_RPATH, or "". */
+const char *pf_module_run_path(const struct pf_module *object);

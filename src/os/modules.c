@@ -119,17 +119,28 @@ void pf_modules_after_fork_in_child(void)
     unloading = own_unloads;
 }
 
+static struct pf_module loader_module(void)
+{
+    const struct link_map *map = _r_debug.r_map;
+    while (map && map->l_addr != _r_debug.r_ldbase)
+        map = map->l_next;
+    return map ? describe(map) : (struct pf_module){0};
+}
+
+char **pf_modules_arguments(void)
+{
+    struct pf_module object = loader_module();
+    char ***arguments = pf_module_symbol(&object, "_dl_argv");
+    return arguments ? *arguments : NULL;
+}
+
 void pf_modules_start(void)
 {
-    const struct loader_state *found = NULL;
+    struct pf_module object = loader_module();
+    const struct loader_state *found = pf_module_symbol(&object, "_rtld_global");
     const struct link_map *map = _r_debug.r_map;
-    for (; map; map = map->l_next) {
-        struct pf_module object = describe(map);
-        if (map->l_addr == _r_debug.r_ldbase)
-            found = pf_module_symbol(&object, "_rtld_global");
-        if (!map->l_next)
-            break;
-    }
+    while (map && map->l_next)
+        map = map->l_next;
     if (found && found->loaded == _r_debug.r_map && found->global_scope &&
         found->global_scope->objects[0] == _r_debug.r_map)
         loader = found;

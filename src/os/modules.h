@@ -34,6 +34,9 @@ static inline bool pf_module_holds(const struct pf_module *object, const void *a
     return (uintptr_t)address - object->start < object->end - object->start;
 }
 
+/* The program's argv, as the loader has it, or NULL. */
+char **pf_modules_arguments(void);
+
 /* Marks the objects loaded so far as loaded at start-up: they are never unloaded. */
 void pf_modules_start(void);
 /* Around dlclose, which frees entries of the list. */

@@ -3,12 +3,16 @@
 #include "base/log.h"
 #include "base/privilege.h"
 #include "base/text.h"
+#include "os/dynamic.h"
 #include "os/modules.h"
 #include "os/subprocess.h"
 #include "os/vm.h"
+#include "base/parse.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,6 +26,8 @@ struct reply {
     int error;
     _Alignas(16) char data[];
 };
+
+enum { SEARCH_PATH_MAX = 32 * PATH_MAX };
 
 static const char *loader, *shim;
 
@@ -57,9 +63,30 @@ static bool is_for_probe(const char *variable)
     return strncmp(variable, "LD_", 3) != 0 || strncmp(variable, "LD_LIBRARY_PATH=", 16) == 0;
 }
 
-static int exchange(const struct pf_probe_call *call, char *const *envp, struct pf_exchange buffers)
+/* A program may bring a glibc of its own, by its run path. Left to itself, that loader would give the probe
+ * the system's libc. Returns whether the probe needs the search path in `out`. */
+static bool find_private_glibc(char out[SEARCH_PATH_MAX])
 {
-    long size = pf_subprocess_run((char *const[]){(char *)loader, (char *)shim, NULL}, envp, buffers);
+    struct pf_module program = pf_module_program();
+    const char *libc = pf_module_path_at(gnu_get_libc_version), *slash = strrchr(libc, '/');
+    const char *users = getenv("LD_LIBRARY_PATH");
+    struct pf_slice rest = pf_slice_of(pf_module_run_path(&program)), folder;
+    while (slash && pf_slice_split(&rest, ":", &folder)) {
+        if (folder.length == (size_t)(slash - libc) && strncmp(folder.data, libc, folder.length) == 0) {
+            pf_format(out, SEARCH_PATH_MAX, "%.*s%s%s", PF_SLICE_ARGS(folder), users && *users ? ":" : "",
+                      users ? users : "");
+            return true;
+        }
+    }
+    return false;
+}
+
+static int exchange(const struct pf_probe_call *call, char *const *envp, char *search_path,
+                    struct pf_exchange buffers)
+{
+    char *const plain[] = {(char *)loader, (char *)shim, NULL};
+    char *const with_path[] = {(char *)loader, "--library-path", search_path, (char *)shim, NULL};
+    long size = pf_subprocess_run(find_private_glibc(search_path) ? with_path : plain, envp, buffers);
     if (size < (long)sizeof(struct reply) || (size_t)size == buffers.output_capacity)
         return -ECHILD;
     const struct reply *reply = buffers.output;
@@ -73,12 +100,13 @@ int pf_probe_call(const struct pf_probe_call *call)
     size_t count = 0;
     while (variables && variables[count])
         count++;
-    /* One mapping holds the environment, the request and the reply. A spare byte shows a reply that is too
-     * long. */
+    /* One mapping holds the environment, the request, the reply and a search path. A spare byte shows a reply
+     * that is too long. */
     size_t request_size = sizeof(struct request) + call->request_size;
     size_t reply_capacity = sizeof(struct reply) + call->reply_capacity + 1;
     size_t request_at = (count + 1) * sizeof(char *), reply_at = pf_align_up(request_at + request_size, 16);
-    char *table = loader && !pf_is_privileged() ? pf_vm_map_table(reply_at + reply_capacity) : NULL;
+    size_t path_at = reply_at + reply_capacity, size = path_at + SEARCH_PATH_MAX;
+    char *table = loader && !pf_is_privileged() ? pf_vm_map_table(size) : NULL;
     if (!table)
         return -ECHILD;
 
@@ -90,9 +118,9 @@ int pf_probe_call(const struct pf_probe_call *call)
     *request = (struct request){.version = PF_VERSION, .subject = call->subject};
     if (call->request_size)
         memcpy(request + 1, call->request, call->request_size);
-    int error =
-        exchange(call, envp, (struct pf_exchange){request, request_size, table + reply_at, reply_capacity});
-    pf_vm_unmap(table, reply_at + reply_capacity);
+    int error = exchange(call, envp, table + path_at,
+                         (struct pf_exchange){request, request_size, table + reply_at, reply_capacity});
+    pf_vm_unmap(table, size);
     return error;
 }
 

@@ -1,7 +1,7 @@
 pagefit_unit_test(bind_rank rank_test.c)
 pagefit_unit_test(bind_spec spec_test.c)
 pagefit_unit_test(bind_plan plan_test.c)
-target_link_libraries(bind_plan PRIVATE hwloc)
+target_link_libraries(bind_plan PRIVATE ${PAGEFIT_LIBRARY_hwloc})
 pagefit_script_test(bind_dry_run dry_run.sh)
 
 # compile(OUTPUT COMPILER ARGUMENT...): each compiler brings its own OpenMP runtime, and both are tested
@@ -22,7 +22,7 @@ function(compile output compiler)
   add_custom_command(OUTPUT ${PAGEFIT_TEST_BIN}/${output} DEPENDS ${sources} masks.h VERBATIM
     COMMAND ${CMAKE_COMMAND} -E make_directory ${PAGEFIT_TEST_BIN}
     COMMAND ${compiler} -O1 -Wall -Wextra -fopenmp -pthread -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}/tests
-            -I${PROJECT_SOURCE_DIR}/include -o ${PAGEFIT_TEST_BIN}/${output} ${arguments})
+            -I${PROJECT_SOURCE_DIR}/include -o ${PAGEFIT_TEST_BIN}/${output} ${arguments} ${PAGEFIT_TEST_LINK_OPTIONS})
   add_custom_target(make_${output} ALL DEPENDS ${PAGEFIT_TEST_BIN}/${output})
 endfunction()
 

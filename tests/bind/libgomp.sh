@@ -25,7 +25,10 @@ preloaded PAGEFIT_BIND=close RUN_IN_CONSTRUCTOR=1 "$host" now="$plugin"
 shows constructor "$a/$b"
 
 # A pending cancellation stays pending while the first team is planned.
-preloaded "$PF_BIN/bind_teams_gcc" cancelled team pause team
+ok "$PF_BIN/bind_teams_gcc" standard
+pause=pause
+[ "$(figure has_openmp_5)" = 1 ] || pause=standard
+preloaded "$PF_BIN/bind_teams_gcc" cancelled team $pause team
 shows visits 2
 shows team "$a/$b" "$a/$b"
 

@@ -55,7 +55,6 @@ LOOP(runtime, runtime)
 LOOP(monotonic_dynamic, monotonic : dynamic)
 LOOP(monotonic_guided, monotonic : guided)
 LOOP(monotonic_runtime, monotonic : runtime)
-LOOP(nonmonotonic_runtime, nonmonotonic : runtime)
 
 static void step_sections(void)
 {
@@ -68,6 +67,10 @@ static void step_sections(void)
     }
     print_team("sections", &team);
 }
+
+#if __GNUC__ >= 9 || defined __clang__
+#define HAS_OPENMP_5 1
+LOOP(nonmonotonic_runtime, nonmonotonic : runtime)
 
 static void step_reduction(void)
 {
@@ -88,6 +91,19 @@ static void step_league(void)
 #pragma omp parallel num_threads(2)
     record(&team, omp_get_thread_num());
     print_team("league", &team);
+}
+
+static void step_pause(void)
+{
+    REQUIRE(omp_pause_resource_all(omp_pause_hard) == 0);
+}
+#else
+#define HAS_OPENMP_5 0
+#endif
+
+static void step_standard(void)
+{
+    printf("has_openmp_5 %d\n", HAS_OPENMP_5);
 }
 
 /* In the order outer 0 inner 0, outer 0 inner 1, outer 1 inner 0, and so on. */
@@ -179,11 +195,6 @@ static void *cancelled_team(void *unused)
 static void step_cancelled(void)
 {
     run_thread(cancelled_team, NULL, NULL);
-}
-
-static void step_pause(void)
-{
-    REQUIRE(omp_pause_resource_all(omp_pause_hard) == 0);
 }
 
 static void reap(pid_t child)
@@ -356,10 +367,13 @@ int main(int argc, char **argv)
     } steps[] = {
         /* clang-format off */
         STEP(team) STEP(static) STEP(auto) STEP(dynamic) STEP(guided) STEP(runtime) STEP(monotonic_dynamic)
-        STEP(monotonic_guided) STEP(monotonic_runtime) STEP(nonmonotonic_runtime) STEP(sections) STEP(reduction)
-        STEP(league) STEP(nested) STEP(offload) STEP(helper) STEP(idler) STEP(other) STEP(fork) STEP(vfork)
+        STEP(monotonic_guided) STEP(monotonic_runtime) STEP(sections) STEP(standard)
+        STEP(nested) STEP(offload) STEP(helper) STEP(idler) STEP(other) STEP(fork) STEP(vfork)
         STEP(spawn) STEP(exec) STEP(main) STEP(counts) STEP(own) STEP(own_raw) STEP(own_worker) STEP(own_helper)
-        STEP(visit) STEP(repeat) STEP(load) STEP(await) STEP(maps) STEP(cancelled) STEP(pause)
+        STEP(visit) STEP(repeat) STEP(load) STEP(await) STEP(maps) STEP(cancelled)
+#if HAS_OPENMP_5
+        STEP(nonmonotonic_runtime) STEP(reduction) STEP(league) STEP(pause)
+#endif
         /* clang-format on */
     };
     for (int i = 1; i < argc; i++) {

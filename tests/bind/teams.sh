@@ -21,8 +21,11 @@ run --bind none "$teams" team
 shows team "$both/$both"
 
 # Each is the first region of its process, so that no earlier one can have done the pinning.
+ok "$teams" standard
+newer_forms="nonmonotonic_runtime reduction league"
+[ "$(figure has_openmp_5)" = 1 ] || newer_forms=
 for form in static auto dynamic guided runtime monotonic_dynamic monotonic_guided monotonic_runtime \
-    nonmonotonic_runtime sections reduction league; do
+    sections $newer_forms; do
     preloaded PAGEFIT_BIND="$b,$a" "$teams" $form
     shows $form "$b/$a"
 done

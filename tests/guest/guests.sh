@@ -32,9 +32,9 @@ four_nodes() {
 }
 
 describe_machine() {
-    suite=bookworm resumes=yes
+    suite=bookworm resumes=yes kernel_config=
     case $1 in
-    x86 | x86-mthp | x86-1g | x86-4node)
+    x86 | x86-old | x86-mthp | x86-1g | x86-4node)
         arch=amd64 triplet=x86_64-linux-gnu loader=/lib64/ld-linux-x86-64.so.2
         qemu=qemu-system-x86_64 qemu_package=qemu-system-x86
         # Without erms and fsrm nothing uses `rep stosb`, which emulation does a byte at a time.
@@ -42,7 +42,7 @@ describe_machine() {
         memory=$(two_nodes 1 0-3 4-7)
         kernel_package=linux-image-cloud-amd64 kernel_options=console=ttyS0
         ;;
-    arm64)
+    arm64 | arm64-64k)
         arch=arm64 triplet=aarch64-linux-gnu loader=/lib/ld-linux-aarch64.so.1
         qemu=qemu-system-aarch64 qemu_package=qemu-system-arm
         machine="-M virt -cpu cortex-a57 -smp 4,sockets=2,cores=2"
@@ -60,10 +60,16 @@ describe_machine() {
         # QEMU 7.2 does not restore the decrementer, so a resumed guest may never get a timer interrupt.
         resumes=no
         ;;
-    *) die "there is no guest '$1'. The guests are x86, x86-mthp, x86-1g, x86-4node, arm64 and ppc64le." ;;
+    *) die "there is no guest '$1'. The guests are x86, x86-old, x86-mthp, x86-1g, x86-4node, arm64, arm64-64k and ppc64le." ;;
     esac
     case $1 in
+    x86-old) suite=bullseye ;;
     x86-mthp) suite=trixie ;;
+    arm64-64k)
+        # A huge page is 512 MiB here.
+        memory=$(two_nodes 3 0-1 2-3)
+        kernel_package=linux-source kernel_config=$lab/$1.config
+        ;;
     x86-4node) memory=$(four_nodes) machine="${machine% -smp *} -smp 8,sockets=4,cores=2" ;;
     x86-1g)
         # A smaller first node has no aligned gigabyte that is free of the kernel and the PCI hole.
@@ -96,7 +102,7 @@ describe_guest() {
             libpapi7.0 libpapi-dev libpfm4 libudev1 zlib1g zlib1g-dev libcapstone4 libcapstone-dev
             libdw1 libdw-dev libbz2-1.0 liblzma5"
     fi
-    kernel=$cache/kernel-$suite-$arch
+    kernel=$cache/kernel-$suite-$arch${kernel_config:+-$(cksum <"$kernel_config" | cut -d ' ' -f 1)}
     sysroot=$cache/sysroot-$arch-$(echo "$sysroot_packages" | cksum | cut -d ' ' -f 1)
 }
 

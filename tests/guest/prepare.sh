@@ -44,15 +44,37 @@ download() {
     (cd "$work" && apt-get -c "$state/apt.conf" -qq download "$@") || die "could not download $*"
 }
 
-fetch_kernel() {
+# The metapackage names the kernel of the day.
+download_kernel() {
     open_suite "$suite"
-    # The metapackage names the image of the day.
-    image=$(apt-cache -c "$state/apt.conf" depends "$kernel_package" | awk '/Depends: linux-image-/ { print $2; exit }')
-    [ -n "$image" ] || die "$kernel_package in $suite names no kernel image"
-    download "$image"
+    package=$(apt-cache -c "$state/apt.conf" depends "$kernel_package" | awk '/Depends: linux-/ { print $2; exit }')
+    [ -n "$package" ] || die "$kernel_package in $suite names no kernel"
+    download "$package"
+}
+
+fetch_kernel() {
+    download_kernel
     # tar stops before the modules, and dpkg-deb would complain of the broken pipe.
     dpkg-deb --fsys-tarfile "$work"/*.deb 2>/dev/null | tar -x -C "$work" --occurrence --wildcards './boot/vmlinu*'
     mv "$work"/boot/vmlinu* "$1/image"
+}
+
+build_kernel() {
+    for tool in bc bison flex make; do
+        need $tool $tool
+    done
+    download_kernel
+    mkdir "$work/linux"
+    dpkg-deb --fsys-tarfile "$work"/*.deb | tar -xO --wildcards './usr/src/linux-source-*.tar.xz' |
+        tar -xJ -C "$work/linux" --strip-components 1
+    cd "$work/linux"
+    export ARCH="$arch" CROSS_COMPILE="$triplet-"
+    make -s tinyconfig >/dev/null
+    cat "$kernel_config" >>.config
+    make -s olddefconfig 2>/dev/null
+    ! grep ^CONFIG "$kernel_config" | grep -vxFf .config || die "the kernel did not take these options"
+    make -s -j "$(nproc)" Image || die "the kernel's build failed"
+    mv "arch/$arch/boot/Image" "$1/image"
 }
 
 fetch_sysroot() {
@@ -117,7 +139,11 @@ if [ "$cross" = yes ]; then
     [ -f "$("$triplet-gcc" -print-file-name=libc.so)" ] ||
         die "$triplet-gcc has no C library. Install it with: sudo apt-get install $compiler_packages"
 fi
-cached "$kernel" fetch_kernel
+if [ -n "$kernel_config" ]; then
+    cached "$kernel" build_kernel
+else
+    cached "$kernel" fetch_kernel
+fi
 cached "$sysroot" fetch_sysroot
 [ "$cross" = no ] || cross_build
 exec sh "$lab/boot.sh" "$@"

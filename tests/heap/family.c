@@ -1,4 +1,5 @@
 /* What glibc promises of the malloc family. It must pass without pagefit too. */
+#include "heap_info.h"
 #include "support/cases.h"
 
 #include <dlfcn.h>
@@ -143,7 +144,7 @@ static void strangers(void)
 
 static size_t bytes_in_use(void)
 {
-    struct mallinfo2 info = mallinfo2();
+    struct heap_info info = heap_info();
     return info.uordblks + info.hblkhd;
 }
 

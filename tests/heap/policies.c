@@ -1,4 +1,5 @@
 /* What the allocator does with memory, by the kernel's figures. */
+#include "heap_info.h"
 #include "support/cases.h"
 
 #include <malloc.h>
@@ -125,10 +126,10 @@ static void *leave_a_few(void *index)
 /* Without adoption, each thread's blocks would pin slabs of their own. */
 static void dead_threads(void)
 {
-    size_t before = mallinfo2().arena;
+    size_t before = heap_info().arena;
     for (int i = 0; i < 400; i++)
         in_threads(1, leave_a_few);
-    figure("grown_mib", (mallinfo2().arena - before) / MIB);
+    figure("grown_mib", (heap_info().arena - before) / MIB);
 }
 
 static void untouched(void)
@@ -426,7 +427,7 @@ static void freed_for_idle_threads(void)
     for (size_t owner = 0; owner < 4; owner++)
         for (size_t i = 0; i < BUILT; i++)
             free(built[owner][owner % 2 ? i : i * 7919 % BUILT]);
-    figure("in_use_mib", mallinfo2().uordblks / MIB);
+    figure("in_use_mib", heap_info().uordblks / MIB);
     malloc_trim(0);
     figure("later_mib", resident_mib());
 }

@@ -1,5 +1,6 @@
 /* stress ROUNDS: short-lived threads pass blocks of all sizes to each other through a table, while the main
  * thread forks. Every block carries its size and a pattern, so one handed out twice shows. */
+#include "heap_info.h"
 #include "support/cases.h"
 
 #include <malloc.h>
@@ -130,6 +131,6 @@ int main(int argc, char **argv)
         free(table[i]);
     }
     malloc_trim(0);
-    figure("left_kib", mallinfo2().uordblks / 1024);
+    figure("left_kib", heap_info().uordblks / 1024);
     return 0;
 }

@@ -62,7 +62,7 @@ endforeach()
 
 add_library(memory_first SHARED first_constructor.c)
 target_link_libraries(memory_first PRIVATE test_support)
-target_link_options(memory_first PRIVATE LINKER:-z,initfirst)
+target_link_options(memory_first PRIVATE LINKER:-z,initfirst -nostartfiles) # or their code would start the shim
 
 pagefit_script_test(memory_thp thp_test.sh ${linkers})
 if(PAGEFIT_ALL_TESTS)

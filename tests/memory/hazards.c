@@ -407,7 +407,8 @@ static void first_touch(void)
     for (int half = 0; half < 2; half++) {
         cpu_set_t cpus = {0};
         CPU_SET(half * (sysconf(_SC_NPROCESSORS_ONLN) - 1), &cpus);
-        REQUIRE(sched_setaffinity(0, sizeof cpus, &cpus) == 0 && getcpu(NULL, (unsigned *)&nodes[half]) == 0);
+        REQUIRE(sched_setaffinity(0, sizeof cpus, &cpus) == 0 &&
+                syscall(SYS_getcpu, NULL, &nodes[half], NULL) == 0);
         for (size_t at = 0; at < size / 2; at += 1024)
             ((volatile char *)block)[half * size / 2 + at] += 1;
     }

@@ -2,6 +2,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+/* pthread_atfork needs this of the start-up files. */
+__attribute__((visibility("hidden"))) void *__dso_handle = &__dso_handle;
+
 static void allocate(void)
 {
     free(malloc(8 << 20));

@@ -2,12 +2,14 @@
 #include "exercise.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
+#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -248,12 +250,43 @@ static void executes_raw(void)
     syscall(SYS_execve, "/bin/sh", (const char *[]){"sh", "-c", "sleep 0.5", NULL}, environ);
 }
 
+/* The posix_spawn of before glibc 2.15, which is still there, would hand the file to a shell. */
+static void spawns_no_program(void)
+{
+    pid_t child;
+    int fd = open("no_program", O_CREAT | O_WRONLY, 0700);
+    REQUIRE(fd >= 0 && write(fd, "true\n", 5) == 5 && close(fd) == 0);
+    char *const argv[] = {"./no_program", NULL};
+    REQUIRE(posix_spawn(&child, argv[0], NULL, NULL, argv, environ) == ENOEXEC);
+    REQUIRE(posix_spawnp(&child, argv[0], NULL, NULL, argv, environ) == ENOEXEC);
+}
+
+/* The shim exports these whether or not glibc has them. */
+static void finds_newer_calls(void)
+{
+    struct info {
+        size_t figures[10];
+    } (*get_info)(void) = dlsym(RTLD_DEFAULT, "mallinfo2");
+    pid_t (*copy)(void) = dlsym(RTLD_DEFAULT, "_Fork");
+    int (*execute)(int, const char *, char *const *, char *const *, int) = dlsym(RTLD_DEFAULT, "execveat");
+    char *const argv[] = {"sh", "-c", "exit 7", NULL};
+    free(must_malloc(100));
+    REQUIRE(!get_info || get_info().figures[0]);
+    pid_t child = copy ? copy() : fork();
+    if (child == 0)
+        _exit(execute ? execute(AT_FDCWD, "/bin/sh", argv, environ, 0) : execve("/bin/sh", argv, environ));
+    int status = 0;
+    REQUIRE(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 7);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(one_thread_at_fork), CASE(namespaces),       CASE(no_children),  CASE(gives_up_root),
-        CASE(seccomp_filter),     CASE(filter_on_files),  CASE(raw_fork),     CASE(waits_for_all),
-        CASE(last_thread_leaves), CASE(small_lock_limit), CASE(locks_future), CASE(descriptors),
-        CASE(detaches),           CASE(is_killed),        CASE(executes_raw), {0}};
+        CASE(one_thread_at_fork), CASE(namespaces),        CASE(no_children),
+        CASE(gives_up_root),      CASE(seccomp_filter),    CASE(filter_on_files),
+        CASE(raw_fork),           CASE(waits_for_all),     CASE(last_thread_leaves),
+        CASE(small_lock_limit),   CASE(locks_future),      CASE(descriptors),
+        CASE(detaches),           CASE(is_killed),         CASE(executes_raw),
+        CASE(spawns_no_program),  CASE(finds_newer_calls), {0}};
     return run_case(cases, argc, argv);
 }

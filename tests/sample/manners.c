@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -358,7 +359,22 @@ static void exit_on_small_stack(void)
     pthread_join(thread, NULL);
 }
 
-static struct dl_find_object libc;
+/* Before glibc 2.34, its locks are in libpthread. */
+static struct {
+    uintptr_t start, end;
+} libc;
+
+static void find_libc_code(const void *function)
+{
+    char line[1024], *rest;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    while (libc.end <= (uintptr_t)function) {
+        REQUIRE(maps && fgets(line, sizeof line, maps));
+        libc.start = strtoul(line, &rest, 16);
+        libc.end = strtoul(rest + 1, NULL, 16);
+    }
+    fclose(maps);
+}
 
 static uintptr_t interrupted_at(const ucontext_t *context)
 {
@@ -377,7 +393,7 @@ static void exit_outside_libc(int signal, siginfo_t *info, void *context)
     (void)signal;
     (void)info;
     uintptr_t pc = interrupted_at(context);
-    if (pc < (uintptr_t)libc.dlfo_map_start || pc >= (uintptr_t)libc.dlfo_map_end)
+    if (pc < libc.start || pc >= libc.end)
         exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c): as programs do */
     ualarm(50, 0);
 }
@@ -389,7 +405,7 @@ static void exit_from_handler(void)
     void *self = NULL;
     for (int i = 0; i < 2000; i++)
         self = dlopen(NULL, RTLD_NOW);
-    REQUIRE(_dl_find_object(dlsym(self, "pthread_mutex_lock"), &libc) == 0);
+    find_libc_code(dlsym(self, "pthread_mutex_lock"));
     spin(BUSY_MS);
     REQUIRE(sigaction(SIGALRM, &action, NULL) == 0);
     ualarm(50, 0);

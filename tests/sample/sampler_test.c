@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,7 +39,7 @@ static void count(const struct pf_sample *samples, size_t number, void *context)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    worker->tid = gettid();
+    worker->tid = (int)syscall(SYS_gettid);
     FOR_MS (WORK_MS) {
         for (size_t i = 64; i < WORDS - 64; i++)
             worker->words[i] += i;

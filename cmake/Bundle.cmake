@@ -1,0 +1,101 @@
+# `cmake --install` runs this last, if PAGEFIT_BUNDLE_FROM names a conda environment. It copies the libraries that
+# pagefit takes from there, with their licences. As in a Python wheel, each gets a name of its own, such as
+# libelf-pagefit.so.1, so that it can never answer a program's request for libelf.so.1. See src/base/library.c.
+#
+# It is given: conda, patchelf, loaded (files that are opened by name), library_folder, licence_folder, gpl and work.
+
+function(patch)
+  execute_process(COMMAND ${patchelf} ${ARGN} OUTPUT_VARIABLE printed OUTPUT_STRIP_TRAILING_WHITESPACE
+                  RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "patchelf failed: ${ARGN}")
+  endif()
+  string(REPLACE "\n" ";" printed "${printed}")
+  set(printed ${printed} PARENT_SCOPE)
+endfunction()
+
+function(add_licence library)
+  get_filename_component(file ${library} REALPATH)
+  get_filename_component(file ${file} NAME)
+  file(GLOB records ${conda}/conda-meta/*.json)
+  foreach(record ${records})
+    file(READ ${record} text)
+    string(FIND "${text}" "\"lib/${file}\"" at)
+    if(NOT at EQUAL -1)
+      get_filename_component(package ${record} NAME_WLE)
+      break()
+    endif()
+  endforeach()
+  string(REGEX MATCH "\"license\": \"([^\"]*)\"" licence "${text}")
+  set(licence "${CMAKE_MATCH_1}")
+  string(REGEX MATCH "\"extracted_package_dir\": \"([^\"]*)\"" texts "${text}")
+  file(GLOB texts ${CMAKE_MATCH_1}/info/licenses/*)
+  string(REGEX MATCHALL "share/licenses/[^\"]*" installed "${text}")
+  list(TRANSFORM installed PREPEND ${conda}/)
+  if(NOT package OR NOT "${texts}${installed}")
+    message(FATAL_ERROR "The licence of ${library} is neither in ${conda} nor in conda's cache of packages.")
+  endif()
+  # The LGPL and gcc's exception are only additions to it.
+  if(licence MATCHES "GPL-3")
+    list(APPEND texts ${gpl})
+  endif()
+  file(COPY ${texts} ${installed} DESTINATION ${work}/licences/${package} NO_SOURCE_PERMISSIONS)
+  file(APPEND ${work}/licences/README "${file}: ${package}, under ${licence}\n")
+endfunction()
+
+# bundle(NAME): copies that library, once, and sets `renamed`.
+function(bundle name)
+  string(REGEX REPLACE "\\.so" "-pagefit.so" renamed ${name})
+  set(renamed ${renamed} PARENT_SCOPE)
+  if(NOT EXISTS ${work}/libraries/${renamed})
+    patch(--set-soname ${renamed} --output ${work}/libraries/${renamed} ${conda}/lib/${name})
+    add_licence(${conda}/lib/${name})
+    redirect(${work}/libraries/${renamed} "$ORIGIN")
+  endif()
+endfunction()
+
+# redirect(FILE RUN_PATH): makes it link the copies. conda's compiler leaves its own folder in every run path.
+function(redirect file run_path)
+  patch(--print-needed ${file})
+  set(changes "")
+  foreach(name ${printed})
+    if(EXISTS ${conda}/lib/${name})
+      bundle(${name})
+      list(APPEND changes --replace-needed ${name} ${renamed})
+    endif()
+  endforeach()
+  patch(--remove-rpath ${file})
+  if(changes)
+    patch(${changes} ${file})
+    patch(--force-rpath --set-rpath ${run_path} ${file})
+  endif()
+endfunction()
+
+get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+get_filename_component(library_folder ${library_folder} ABSOLUTE BASE_DIR ${prefix})
+get_filename_component(licence_folder ${licence_folder} ABSOLUTE BASE_DIR ${prefix})
+file(REMOVE_RECURSE ${work})
+file(MAKE_DIRECTORY ${work}/libraries)
+file(WRITE ${work}/licences/README "\
+pagefit brings these libraries. They are conda-forge's builds, with only their names and run paths changed. The recipe
+in each package of conda-forge names its source. You may replace any of them.\n\n")
+
+foreach(file ${CMAKE_INSTALL_MANIFEST_FILES})
+  file(READ $ENV{DESTDIR}${file} magic LIMIT 4 HEX)
+  if(magic STREQUAL 7f454c46 AND NOT IS_SYMLINK $ENV{DESTDIR}${file})
+    get_filename_component(folder ${file} DIRECTORY)
+    file(RELATIVE_PATH relative ${folder} ${library_folder})
+    redirect($ENV{DESTDIR}${file} "$ORIGIN/${relative}")
+  endif()
+endforeach()
+foreach(file ${loaded})
+  string(FIND ${file} ${conda}/ at)
+  if(at EQUAL 0)
+    patch(--print-soname ${file})
+    bundle(${printed})
+  endif()
+endforeach()
+
+file(INSTALL ${work}/libraries/ DESTINATION ${library_folder} FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+     GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+file(INSTALL ${work}/licences/ DESTINATION ${licence_folder})
