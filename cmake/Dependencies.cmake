@@ -1,7 +1,7 @@
 # What the products need of other libraries. The runtime loads each with dlopen when it first needs it, so only
 # their headers are built in. Only the command links any.
 
-include(CheckIncludeFile)
+include(CheckIncludeFiles)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
@@ -23,7 +23,7 @@ function(pagefit_find_headers header package)
   if(${cached})
     set(CMAKE_REQUIRED_INCLUDES ${${cached}})
     set(CMAKE_REQUIRED_QUIET ON)
-    check_include_file(${header} ${cached}_COMPILES)
+    check_include_files("stddef.h;${header}" ${cached}_COMPILES LANGUAGE C)
     if(${cached}_COMPILES)
       set(folder ${${cached}} PARENT_SCOPE)
       return()

@@ -7,6 +7,7 @@
 
 #include "bind/pins.h"
 #include "bind/teams.h"
+#include "os/openmp.h"
 #include "os/vm.h"
 
 #include <sched.h>
@@ -19,10 +20,20 @@ static struct pf_pin_target by_id(pid_t tid)
     return (struct pf_pin_target){.tid = tid ? tid : (int)syscall(SYS_gettid)};
 }
 
+/* A static libgomp cannot be told from the program by its address. But its constructor is the first to ask,
+ * and it always uses one buffer. */
+static bool is_static_runtime(const cpu_set_t *mask, const void *caller)
+{
+    static const cpu_set_t *_Atomic first;
+    if (!first)
+        first = mask;
+    return mask == first && pf_openmp_may_be_at(caller);
+}
+
 static void after_get(struct pf_pin_target target, size_t size, cpu_set_t *mask, const void *caller)
 {
     struct pf_cpuset shown;
-    if (pf_pin_program_asked(target, pf_team_at_work(), caller, &shown))
+    if (pf_pin_program_asked(target, !is_static_runtime(mask, caller) && pf_team_at_work(), caller, &shown))
         memcpy(mask, &shown, pf_min(size, sizeof shown));
 }
 
@@ -40,7 +51,7 @@ static bool set_listed(struct pf_pin_target target, size_t size, const cpu_set_t
 /* libomp resets masks this way, which is no choice of the program's. */
 bool pf_affinity_set_raw(pid_t tid, size_t size, const cpu_set_t *mask, const void *caller)
 {
-    return pf_openmp_family_at(caller) == PF_OPENMP_NONE && set_listed(by_id(tid), size, mask);
+    return !pf_openmp_may_be_at(caller) && set_listed(by_id(tid), size, mask);
 }
 
 PF_EXPORT int sched_getaffinity(pid_t tid, size_t size, cpu_set_t *mask)

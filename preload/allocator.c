@@ -5,7 +5,7 @@
 #include "job/settings.h"
 #include "libc_symbols.h"
 #include "next.h"
-#include "os/modules.h"
+#include "os/openmp.h"
 #include "os/vm.h"
 #include "pages/keep.h"
 #include "pages/promotion.h"

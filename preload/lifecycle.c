@@ -8,6 +8,7 @@
 #include "job/settings.h"
 #include "memset.h"
 #include "next.h"
+#include "ompt.h"
 #include "operators.h"
 #include "pages/usage.h"
 #include "results/streams.h"
@@ -109,6 +110,7 @@ void __gmon_start__(void)
     }
     if (is_in_main)
         pf_allocator_objects_loaded();
+    pf_ompt_get_in_front();
     pf_runtime_objects_loaded();
 }
 

@@ -5,6 +5,7 @@
 #include "bind/pins.h"
 #include "bind/teams.h"
 #include "counters/threads.h"
+#include "gomp_static.h"
 #include "job/settings.h"
 #include "runtime/threads.h"
 
@@ -25,11 +26,14 @@ static struct launch *prepare(void *routine, void *argument)
     if (!pf_is_active())
         return NULL;
     int saved = errno;
+    struct pf_unannounced_member member;
+    bool is_member = pf_gomp_recognise_worker(routine, argument, &member);
     pf_runtime_before_thread(routine);
     struct launch *launch = malloc(sizeof *launch);
     if (launch)
-        *launch =
-            (struct launch){routine, argument, pf_team_expect_thread(routine), pf_counters_expect_thread()};
+        *launch = (struct launch){routine, argument,
+                                  is_member ? pf_team_expect_member(&member) : pf_team_expect_thread(routine),
+                                  pf_counters_expect_thread()};
     errno = saved;
     return launch;
 }

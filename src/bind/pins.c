@@ -2,7 +2,7 @@
 
 #include "base/lock.h"
 #include "os/affinity.h"
-#include "os/modules.h"
+#include "os/openmp.h"
 #include "os/worker.h"
 
 #include <errno.h>
@@ -19,6 +19,7 @@ struct pin {
     int planned;        /* its place */
     int place;          /* where pagefit last put it: there, or for a while somewhere wider */
     unsigned widenings; /* pf_pin_widen calls not yet undone */
+    atomic_uint member; /* its number in a team that announces no region, or 0 */
     bool user_set;      /* the program has set its mask since */
     bool held;          /* the program asked pagefit for this place */
     int reported;       /* the place whose mask the program was last given, or NONE_REPORTED */
@@ -309,6 +310,22 @@ static void update_all_masks(void)
     for (struct pin *pin = pins; pin; pin = pin->next)
         if (pin->place != wanted_place(pin))
             update_mask(pin);
+}
+
+void pf_pin_set_member(unsigned index)
+{
+    self.member = index;
+}
+
+void pf_pins_move_member(unsigned index, int place)
+{
+    if (!enter())
+        return;
+    for (struct pin *pin = pins; pin; pin = pin->next)
+        if (pin->member == index && !pin->held)
+            pin->planned = place;
+    update_all_masks();
+    leave();
 }
 
 void pf_pins_relax(int tid)

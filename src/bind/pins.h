@@ -33,9 +33,13 @@ void pf_pins_yield(bool on);
 /* Stores the ids of some threads whose place is one CPU, and returns how many there are in all. */
 size_t pf_pins_list(int *tids, size_t capacity, size_t skip);
 
+/* Moves the thread that has called pf_pin_set_member with `index`. */
+void pf_pins_move_member(unsigned index, int place);
+
 /* The rest of this block is about the calling thread. Between the first two calls, others can find it. */
 void pf_pin_enter(void);
 void pf_pin_leave(void);
+void pf_pin_set_member(unsigned index);
 
 /* Returns 0, -EBUSY if the program has chosen the thread's mask, or the kernel's error. */
 int pf_pin_move(int place);

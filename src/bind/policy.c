@@ -103,6 +103,8 @@ void pf_bind_policy_start(const struct pf_bind_settings *given)
     if (pf_bind_spec_parse(settings.policy, &spec) != 0)
         pf_bind_spec_parse("auto", &spec);
     policy = spec.policy;
+    if (policy == PF_BIND_NONE)
+        disabled_reason = "binding is switched off";
 }
 
 void pf_bind_policy_reset_lock(void)

@@ -24,15 +24,6 @@ struct search {
     unsigned char verdicts[]; /* by local rank */
 };
 
-static bool is_launcher_variable(const char *entry)
-{
-    static const char *const prefixes[] = {"OMPI_COMM_WORLD_", "PMI_", "MPI_LOCAL", "SLURM_"};
-    for (size_t i = 0; i < PF_COUNT(prefixes); i++)
-        if (strncmp(entry, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
 /* The local rank that a process has in a job shaped like ours, or -1. */
 static int local_rank_of(struct search *search, int pid)
 {
@@ -40,7 +31,7 @@ static int local_rank_of(struct search *search, int pid)
     int length = pf_os_read(text, sizeof search->environment, "/proc/%d/environ", pid);
     size_t count = 0;
     for (int at = 0; at < length && count < MAX_VARIABLES; at += (int)strlen(text + at) + 1)
-        if (is_launcher_variable(text + at))
+        if (pf_rank_is_variable(text + at))
             variables[count++] = text + at;
     variables[count] = NULL;
     struct pf_rank found;
@@ -128,7 +119,7 @@ static struct pf_sharing find(struct search *search)
 struct pf_sharing pf_sharing_find(const struct pf_rank *rank, const struct pf_cpuset *mask)
 {
     if (rank->local_size == 1 || pf_cpuset_count(mask) == 1)
-        return (struct pf_sharing){0, 1};
+        return (struct pf_sharing){0, !rank->has_unknown_peers || pf_cpuset_count(mask) == 1};
     int saved = errno;
     struct pf_sharing found = {0, 0};
     struct search *search = malloc(sizeof *search + (size_t)rank->local_size);

@@ -4,12 +4,15 @@
 #include "base/log.h"
 #include "base/thread_state.h"
 #include "bind/monitor.h"
+#include "bind/openmp_settings.h"
 #include "bind/pins.h"
 #include "bind/thread_log.h"
+#include "os/openmp.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What a thread last took its place for. While that repeats, there is nothing to do. */
 struct position {
@@ -26,6 +29,7 @@ struct member {
     int slot;
     bool is_worker, is_pinned, has_entered;
     struct pf_thread_log *log;
+    const void *const *unannounced_team;
 };
 
 static PF_THREAD_LOCAL struct member self = {.slot = -1};
@@ -217,7 +221,8 @@ void pf_team_unpin(void)
 
 bool pf_team_at_work(void)
 {
-    return self.depth || self.is_worker || self.slot >= 0;
+    return self.depth || self.is_worker || self.slot >= 0 ||
+           (self.unannounced_team && *self.unannounced_team);
 }
 
 void pf_team_set_ompt_active(bool active)
@@ -225,10 +230,13 @@ void pf_team_set_ompt_active(bool active)
     ompt_active = active;
 }
 
-static void note_missing_ompt(void)
+static void note_unseen_team(const char *reason)
 {
-    static const char reason[] = "libomp's tool interface is switched off, or another tool has it";
     pf_bind_policy_prepare(0);
+    if (pf_openmp_affinity_variable(environ)) {
+        pf_thread_logs_explain(pf_bind_policy_place(0, 1, false).reason);
+        return;
+    }
     pf_thread_logs_explain(reason);
     if (pf_bind_policy_is_explicit())
         pf_note(PF_NOTE_FALLBACK, "bind-ompt",
@@ -262,11 +270,34 @@ struct pf_new_thread pf_team_expect_thread(const void *routine)
     enum pf_openmp_family family = pf_openmp_family_at(routine);
     struct pf_new_thread thread = {.of_runtime = family != PF_OPENMP_NONE, .slot = -1};
     if (family == PF_OPENMP_LLVM && !ompt_active)
-        note_missing_ompt();
+        note_unseen_team("libomp's tool interface is switched off or taken");
+    else if (family == PF_OPENMP_VENDOR)
+        note_unseen_team("this OpenMP runtime does not announce its teams");
     if (!thread.of_runtime && pf_bind_settings()->pthreads)
         thread.slot = take_slot();
     if (thread.slot >= 0)
         pf_bind_policy_prepare(plan_size_for(thread.slot));
+    return thread;
+}
+
+/* Such a team is seen only when it grows. Its head counts as at work from then on. */
+struct pf_new_thread pf_team_expect_member(const struct pf_unannounced_member *member)
+{
+    struct pf_new_thread thread = {.of_runtime = true, .slot = -1};
+    if (member->is_nested)
+        return thread;
+    self.unannounced_team = member->creators_team;
+    bool is_resized = self.position.team_size != member->team_size,
+         leading = pf_team_begin(member->team_size);
+    pf_team_join(leading, 0, member->team_size);
+    pf_team_end();
+    if (!leading)
+        return thread;
+    pf_bind_monitor_set_in_region(true);
+    for (unsigned index = 1; is_resized && index < member->index; index++)
+        pf_pins_move_member(index, pf_bind_policy_place(index, member->team_size, false).place);
+    thread.index = member->index;
+    thread.team_size = member->team_size;
     return thread;
 }
 
@@ -275,6 +306,10 @@ void pf_team_thread_started(struct pf_new_thread thread)
     /* libomp's hidden helpers are a team too, whose head is such a thread. */
     self.is_worker = thread.of_runtime;
     self.slot = thread.slot;
+    if (thread.team_size) {
+        pf_team_join(true, thread.index, thread.team_size);
+        pf_pin_set_member(thread.index);
+    }
     if (thread.slot < 0)
         return;
     struct pf_thread_place placement =

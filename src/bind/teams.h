@@ -26,14 +26,25 @@ void pf_team_set_ompt_active(bool active);
 
 /* What a new thread is to be. */
 struct pf_new_thread {
-    bool of_runtime; /* OpenMP's */
-    int slot;        /* its number among the plain threads that are pinned, or -1 */
+    bool of_runtime;           /* OpenMP's */
+    int slot;                  /* its number among the plain threads that are pinned, or -1 */
+    unsigned index, team_size; /* in the leading team, if nothing else will tell it; or 0 */
 };
 
 /* In the creator of a thread that will run `routine`; then in that thread, or in the creator if it fails. */
 struct pf_new_thread pf_team_expect_thread(const void *routine);
 void pf_team_thread_started(struct pf_new_thread thread);
 void pf_team_thread_failed(struct pf_new_thread thread);
+
+/* A worker of a runtime that announces no region, as its creator sees it. */
+struct pf_unannounced_member {
+    unsigned index, team_size;
+    bool is_nested;
+    const void *const *creators_team; /* not NULL while the creator is in a region */
+};
+
+/* Instead of pf_team_expect_thread. It also places the creator and the earlier workers. */
+struct pf_new_thread pf_team_expect_member(const struct pf_unannounced_member *member);
 
 /* For the API: makes the caller's teams the leading ones, and pins the caller for good. */
 void pf_team_take_lead(void);

@@ -2,6 +2,8 @@
 
 #include "bind/openmp_settings.h"
 #include "bind/sharing.h"
+#include "cli/allocate.h"
+#include "cli/environment.h"
 #include "os/affinity.h"
 
 #include <stdio.h>
@@ -79,11 +81,33 @@ void pf_plan_check(const struct pf_config *config, bool dry_run)
     if (outside < 0 && job.spec.policy == PF_BIND_STRIDE && pf_plan_make(NULL, &job.request, &plan) == 0)
         outside = plan->outside;
     free(plan);
-    if (outside >= 0 && !job.variable)
+    if (outside >= 0 && !job.variable && !config->bind_is_others)
         pf_die("the binding '%s' needs CPU %d, but this job may use only CPUs %s. Name those, or use --bind "
                "spread.",
                config->bind, outside, list_of(&job.allowed).text);
     calm_crowded_share(&job);
+}
+
+void pf_plan_export(const struct pf_config *config)
+{
+    struct job job;
+    describe_job(config, true, &job);
+    job.request.sharing = find_sharing();
+    struct pf_plan *plan = NULL;
+    if (!config->excluded && !job.variable && pf_plan_make(job.topology, &job.request, &plan) == 0) {
+        size_t capacity = sizeof "{8191}," * plan->team_size;
+        struct pf_text places = pf_text_on(pf_allocate(capacity, 1), capacity);
+        unsigned thread = 0;
+        for (; thread < plan->team_size && plan->places[thread] >= 0; thread++)
+            pf_text_add(&places, "%s{%d}", thread ? "," : "", plan->places[thread]);
+        if (thread == plan->team_size) {
+            pf_environment_set("OMP_PLACES", places.data);
+            pf_environment_set("OMP_PROC_BIND", "close");
+        }
+        free(places.data);
+    }
+    free(plan);
+    free(job.topology);
 }
 
 static void add_cpu(const struct job *job, const struct pf_plan *plan, int cpu, struct pf_text *out)

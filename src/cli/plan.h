@@ -10,3 +10,7 @@ void pf_plan_check(const struct pf_config *config, bool dry_run);
 
 /* Draws the machine on stdout, with the threads of the default team on their CPUs. */
 void pf_plan_draw(const struct pf_config *config);
+
+/* For a runtime whose teams the shim cannot see: sets OMP_PLACES and OMP_PROC_BIND, if every thread has a
+ * CPU. */
+void pf_plan_export(const struct pf_config *config);

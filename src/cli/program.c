@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/parse.h"
+#include "os/openmp.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -89,7 +90,7 @@ static enum pf_barrier privilege_barrier(const char *path)
 }
 
 struct linkage {
-    bool has_soname, needs_sanitizer;
+    bool has_soname, needs_sanitizer, needs_vendor_openmp;
 };
 
 static bool is_sanitizer(const char *library)
@@ -113,8 +114,10 @@ static struct linkage read_linkage(Elf *elf)
         GElf_Dyn entry;
         for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
             linkage.has_soname |= entry.d_tag == DT_SONAME;
-            if (entry.d_tag == DT_NEEDED)
-                linkage.needs_sanitizer |= is_sanitizer(elf_strptr(elf, header.sh_link, entry.d_un.d_val));
+            const char *library =
+                entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+            linkage.needs_sanitizer |= is_sanitizer(library);
+            linkage.needs_vendor_openmp |= library && pf_openmp_family_of(library) == PF_OPENMP_VENDOR;
         }
     }
     return linkage;
@@ -133,17 +136,18 @@ static void read_loader(Elf *elf, char out[PATH_MAX])
     }
 }
 
-static enum pf_barrier elf_barrier(Elf *elf, const GElf_Ehdr *header, const char *loader)
+static enum pf_barrier elf_barrier(Elf *elf, const GElf_Ehdr *header, struct pf_program *program)
 {
     if (header->e_ident[EI_CLASS] == ELFCLASS32)
         return PF_BARRIER_32_BIT;
     if (header->e_machine != __ehdr_start.e_machine)
         return PF_BARRIER_OTHER_MACHINE;
     struct linkage linkage = read_linkage(elf);
+    program->has_vendor_openmp = linkage.needs_vendor_openmp;
     /* The loader itself, run as a program, names no loader either. It has a soname. */
-    if (!loader[0] && !linkage.has_soname)
+    if (!program->loader[0] && !linkage.has_soname)
         return PF_BARRIER_STATIC;
-    if (strstr(loader, "ld-musl"))
+    if (strstr(program->loader, "ld-musl"))
         return PF_BARRIER_OTHER_LIBC;
     return linkage.needs_sanitizer ? PF_BARRIER_SANITIZER : PF_BARRIER_NONE;
 }
@@ -159,7 +163,7 @@ static void inspect_elf(struct pf_program *program)
     program->is_elf = elf && gelf_getehdr(elf, &header);
     if (program->is_elf && (header.e_type == ET_EXEC || header.e_type == ET_DYN)) {
         read_loader(elf, program->loader);
-        program->barrier = elf_barrier(elf, &header, program->loader);
+        program->barrier = elf_barrier(elf, &header, program);
     }
     elf_end(elf);
     close(fd);

@@ -18,11 +18,12 @@ enum pf_barrier {
 };
 
 struct pf_program {
-    char path[PATH_MAX];   /* what is handed to exec */
-    char binary[PATH_MAX]; /* what then runs: `path`, or a script's interpreter */
-    char loader[PATH_MAX]; /* the dynamic loader that `binary` names, or "" */
-    bool is_script;        /* `path` starts with #! */
-    bool is_elf;           /* `binary` could be read, and is ELF */
+    char path[PATH_MAX];    /* what is handed to exec */
+    char binary[PATH_MAX];  /* what then runs: `path`, or a script's interpreter */
+    char loader[PATH_MAX];  /* the dynamic loader that `binary` names, or "" */
+    bool is_script;         /* `path` starts with #! */
+    bool is_elf;            /* `binary` could be read, and is ELF */
+    bool has_vendor_openmp; /* it links NVHPC's or Cray's runtime */
     enum pf_barrier barrier;
 };
 

@@ -61,8 +61,19 @@ static int show_dry_run(const struct pf_settings *settings, const struct pf_prog
     pf_settings_print(settings);
     pf_plan_draw(&settings->config);
     if (program && settings->config.excluded)
-        printf("\nHUGETLB_RESTRICT_EXE does not name %s, so pagefit would leave it alone.\n", program->path);
+        printf("\npagefit would leave %s alone, since %s.\n", program->path, settings->config.excluded);
     return 0;
+}
+
+static _Noreturn void execute(const struct pf_program *program, char **command)
+{
+    pf_debug("running %s", program->path);
+    /* execvp hands what the kernel refuses to the shell, which suits a script without #! but no binary. */
+    if (program->is_elf)
+        execv(program->path, command);
+    else
+        execvp(program->path, command);
+    fail_to_execute(program, errno);
 }
 
 static _Noreturn void become(const struct pf_program *program, char **command, const char *shim)
@@ -75,13 +86,7 @@ static _Noreturn void become(const struct pf_program *program, char **command, c
         pf_shim_remove();
     if (pf_job_open(program->path) != 0)
         pf_die("there is no memory left for the program's environment");
-    pf_debug("running %s", program->path);
-    /* execvp hands what the kernel refuses to the shell, which suits a script without #! but no binary. */
-    if (program->is_elf)
-        execv(program->path, command);
-    else
-        execvp(program->path, command);
-    fail_to_execute(program, errno);
+    execute(program, command);
 }
 
 int pf_command_run(int argc, char **argv)
@@ -96,6 +101,10 @@ int pf_command_run(int argc, char **argv)
     pf_settings_load(&settings, arguments.operands);
     if (!name && !dry_run)
         pf_die("no program to run. Usage: pagefit run [options] [--] PROGRAM [ARGS]");
+    if (settings.config.disable && !dry_run) {
+        pf_program_require(name, &program);
+        execute(&program, arguments.operands);
+    }
     pf_plan_check(&settings.config, dry_run);
 
     char shim[PATH_MAX];
@@ -105,7 +114,7 @@ int pf_command_run(int argc, char **argv)
     if (settings.config.report[0])
         pf_check_report_path(settings.config.report, program.path);
     pf_check_events(&settings.config);
-    if (program.barrier)
+    if (program.barrier && !settings.config.excluded)
         note_barrier(&program);
     pf_settings_warn();
 
@@ -113,5 +122,7 @@ int pf_command_run(int argc, char **argv)
         return show_dry_run(&settings, name ? &program : NULL);
     if (program.is_script || !program.is_elf || pf_script_of(arguments.operands))
         pf_settings_share_profile(&settings);
+    if (program.has_vendor_openmp)
+        pf_plan_export(&settings.config);
     become(&program, arguments.operands, shim);
 }

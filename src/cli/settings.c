@@ -2,7 +2,6 @@
 
 #include "cli/environment.h"
 #include "cli/program.h"
-#include "config/rank.h"
 #include "config/reading.h"
 #include "config/script.h"
 #include "config/warned.h"
@@ -10,6 +9,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The file of the program whose settings were loaded last, or "". */
@@ -117,6 +117,8 @@ void pf_settings_load(struct pf_settings *settings, char *const *command)
     pf_reading_run(&reading);
     memcpy(settings->profile_program, reading.profile_program, sizeof reading.profile_program);
     pf_log_setup(config->verbosity, config->strict);
+    if (config->disable)
+        return;
 
     if (!settings->origins[PF_OPTION_COUNTERS].text[0]) {
         config->counters = PF_COUNTERS_COUNT;
@@ -125,6 +127,13 @@ void pf_settings_load(struct pf_settings *settings, char *const *command)
     for (size_t id = 0; id < PF_OPTION_COUNT; id++)
         if (reading.relative_paths >> id & 1)
             export_value(config, id);
+}
+
+void pf_settings_require_effect(const struct pf_settings *settings)
+{
+    if (settings->config.excluded)
+        pf_die("there is nothing to compare, since pagefit would leave the program alone: %s",
+               settings->config.excluded);
 }
 
 void pf_settings_share_profile(const struct pf_settings *settings)
@@ -137,14 +146,9 @@ void pf_settings_share_profile(const struct pf_settings *settings)
 static void warn(struct pf_reading *reading, enum pf_problem kind, const char *message)
 {
     (void)kind;
-    if (pf_warning_was_given(reading->envp, message))
-        return;
     struct pf_word fingerprint = pf_fingerprint(message);
     pf_text_add(reading->context, "%s,", fingerprint.text);
-    /* The ranks of a job have the same settings, so one speaks for all. */
-    struct pf_rank rank;
-    pf_rank_read(reading->envp, &rank);
-    if (rank.rank <= 0)
+    if (pf_warning_is_due(reading, message))
         pf_note(PF_NOTE_WARNING, fingerprint.text, "%s", message);
 }
 

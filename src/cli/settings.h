@@ -31,6 +31,9 @@ void pf_settings_give(struct pf_settings *settings, const struct pf_option *opti
 /* Fills `config` and `origins`, and calls pf_log_setup. `command`, an argv, may be empty or NULL. */
 void pf_settings_load(struct pf_settings *settings, char *const *command);
 
+/* For the commands that measure: ends the process if pagefit would leave the program alone. */
+void pf_settings_require_effect(const struct pf_settings *settings);
+
 /* Gives the profile that was read, if any, to every process of the job. A script's would otherwise reach
  * none, since each looks up its own executable. */
 void pf_settings_share_profile(const struct pf_settings *settings);

@@ -75,6 +75,7 @@ static bool read_morecore(struct setting *setting)
         switch_on(setting, HEAP, size, PF_SOURCE_HUGETLB);
     else
         return false;
+    setting->reading->config->morecore = true;
     return true;
 }
 
@@ -84,6 +85,7 @@ static bool read_shrink(struct setting *setting)
     if (pf_parse_bool(setting->value, &shrink) != 0)
         return refuse(setting, "yes or no");
     keep_heap(setting, !shrink);
+    setting->reading->config->shrink_heap = shrink;
     return true;
 }
 
@@ -91,7 +93,9 @@ static bool read_force_elfmap(struct setting *setting)
 {
     bool on;
     struct pf_variable segments;
-    if (pf_parse_bool(setting->value, &on) != 0)
+    struct pf_slice value = setting->value;
+    value.length -= value.data[value.length - 1] == '+'; /* as Cray's modules write it */
+    if (pf_parse_bool(value, &on) != 0)
         return refuse(setting, "yes or no");
     /* pagefit needs no relink, so this matters only if HUGETLB_ELFMAP does not name the segments. */
     if (on && !pf_variable_get(setting->reading, "HUGETLB_ELFMAP", &segments))
@@ -167,7 +171,7 @@ static bool read_restrict_exe(struct setting *setting)
         name = base_name(name);
         named = name.length == program.length && memcmp(name.data, program.data, name.length) == 0;
     }
-    setting->reading->config->excluded = !named;
+    setting->reading->config->excluded = named ? NULL : "HUGETLB_RESTRICT_EXE does not name it";
     return true;
 }
 

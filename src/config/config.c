@@ -69,12 +69,35 @@ static void settle_reserve(struct pf_reading *reading)
     config->reserve = 0;
 }
 
+/* So that no file is read, and no mistake is met. */
+static bool is_disabled_by_variable(const struct pf_reading *reading)
+{
+    struct pf_variable variable;
+    bool on;
+    return pf_variable_get(reading, PF_VARIABLE_PREFIX "DISABLE", &variable) &&
+           pf_parse_bool(variable.value, &on) == 0 && on;
+}
+
+static void read_sources(struct pf_reading *reading)
+{
+    static const struct {
+        void (*read)(struct pf_reading *reading);
+        bool is_others;
+    } weakest_first[] = {
+        {read_site_file, true},         {read_user_file, false},
+        {pf_read_profile, false},       {pf_read_hugetlb_variables, true},
+        {pf_read_xlsmpopts, true},      {pf_read_upmlib_variables, true},
+        {pf_read_own_variables, false},
+    };
+    for (size_t i = 0; i < PF_COUNT(weakest_first); i++) {
+        reading->named_regions = 0;
+        reading->is_others = weakest_first[i].is_others;
+        weakest_first[i].read(reading);
+    }
+}
+
 void pf_reading_run(struct pf_reading *reading)
 {
-    static void (*const weakest_first[])(struct pf_reading *) = {
-        read_site_file,    read_user_file,           pf_read_profile,       pf_read_hugetlb_variables,
-        pf_read_xlsmpopts, pf_read_upmlib_variables, pf_read_own_variables,
-    };
     *reading->config = (struct pf_config){.adopts = true,
                                           .regions = 1U << PF_REGION_HEAP | 1U << PF_REGION_BSS,
                                           .bind = "auto",
@@ -83,26 +106,27 @@ void pf_reading_run(struct pf_reading *reading)
     reading->profile_program[0] = '\0';
     reading->default_hugetlb = PF_PAGES_AUTO;
     /* Binding would need hwloc, which a privileged process does not load. */
-    if (reading->secure)
+    if (reading->secure) {
         pf_format(reading->config->bind, sizeof reading->config->bind, "none");
-    for (size_t i = 0; i < PF_COUNT(weakest_first) && !reading->secure; i++) {
-        reading->named_regions = 0;
-        weakest_first[i](reading);
+    } else if (is_disabled_by_variable(reading)) {
+        reading->config->disable = true;
+        pf_reading_changed(reading, PF_OPTION_DISABLE, PF_VARIABLE_PREFIX "DISABLE", false);
+    } else {
+        read_sources(reading);
     }
     for (enum pf_region region = 0; region < PF_REGION_COUNT; region++)
         settle_page_choice(reading, region);
     settle_reserve(reading);
+    if (reading->config->disable)
+        reading->config->excluded = "`disable` is set";
+    else if (pf_is_excluded(reading))
+        reading->config->excluded = "`exclude` names it";
 }
 
 static void warn(struct pf_reading *reading, enum pf_problem kind, const char *message)
 {
-    struct pf_word topic = pf_fingerprint(message);
-    if (kind == PF_PROBLEM_BAD_VALUE)
-        pf_note(PF_NOTE_WARNING, topic.text, "%s. This setting is ignored.", message);
-    else if (kind == PF_PROBLEM_BAD_FILE)
-        pf_note(PF_NOTE_WARNING, topic.text, "%s. The whole file is ignored.", message);
-    else if (!pf_warning_was_given(reading->envp, message))
-        pf_note(PF_NOTE_WARNING, topic.text, "%s", message);
+    if (pf_warning_is_due(reading, message))
+        pf_note(PF_NOTE_WARNING, pf_fingerprint(message).text, "%s%s", message, pf_problem_outcome(kind));
 }
 
 static void die_if_bad(struct pf_reading *reading, enum pf_problem kind, const char *message)

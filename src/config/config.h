@@ -18,7 +18,10 @@ struct pf_config {
     size_t reserve;                 /* --reserve, or 0 */
     char mount[PF_CONFIG_PATH_MAX]; /* --mount: "" for anonymous hugetlb, "auto" or a folder */
     bool keep_heap;                 /* never give freed heap pages back unasked */
+    bool morecore;                  /* as libhugetlbfs: the heap's first block is on the pool */
+    bool shrink_heap;               /* as libhugetlbfs: free returns pages at once */
     char bind[PF_CONFIG_PATH_MAX];  /* --bind, as typed; bind/spec.h reads it */
+    bool bind_is_others;            /* the site or another tool chose it, so it must not stop the job */
     bool bind_pthreads;             /* --bind-pthreads: pin plain threads too */
     unsigned team_size;             /* XLSMPOPTS parthds, or 0 */
     struct pf_node_choice place;
@@ -30,7 +33,9 @@ struct pf_config {
     char profile[PF_CONFIG_PATH_MAX]; /* --profile: "" for auto, "none" or a program's absolute path */
     bool strict;
     enum pf_verbosity verbosity;
-    bool excluded; /* HUGETLB_RESTRICT_EXE does not name this program, so pagefit leaves it alone */
+    char exclude[PF_CONFIG_PATH_MAX]; /* --exclude: patterns between commas, or "" */
+    bool disable;
+    const char *excluded; /* why pagefit leaves this program alone, as a clause; or NULL */
 };
 
 static inline bool pf_config_has_region(const struct pf_config *config, enum pf_region region)

@@ -197,6 +197,29 @@ const struct pf_option pf_options[PF_OPTION_COUNT] = {
                 "path of a program gives its profile to every process of the job.",
             .type = &pf_profile_type,
         },
+    [PF_OPTION_EXCLUDE] =
+        {
+            .name = "exclude",
+            .argument = "LIST",
+            .initial = "none",
+            .summary = "leave these programs alone: names or patterns, as in ssh,python*",
+            .details =
+                "Programs that pagefit leaves alone, with commas or blanks between. Each is a name or a "
+                "shell pattern, such as `python*`. One with a `/` must match the whole path, as in "
+                "`/opt/vendor/*`. A script is matched by its own name and by its interpreter's. The "
+                "programs that an excluded one starts are judged afresh. The lists of all sources add "
+                "up, and `none` drops what came before it.",
+            .type = &pf_exclude_type,
+        },
+    [PF_OPTION_DISABLE] =
+        {
+            .name = "disable",
+            .initial = "no",
+            .summary = "do nothing at all",
+            .details = "pagefit does nothing and says nothing, whatever else is set. `pagefit run` only "
+                       "executes the program.",
+            .type = &pf_disable_type,
+        },
     [PF_OPTION_STRICT] =
         {
             .name = "strict",
@@ -253,7 +276,7 @@ struct pf_word pf_option_variable(const struct pf_option *option)
 bool pf_option_is_partial(const struct pf_option *option, struct pf_slice value)
 {
     if (!option->type->by_region)
-        return false;
+        return option->type->accumulates;
     for (struct pf_slice item; pf_slice_split(&value, ",", &item);)
         if (item.length && !memchr(item.data, '=', item.length))
             return false;

@@ -21,6 +21,8 @@ enum pf_option_id {
     PF_OPTION_EVENTS,
     PF_OPTION_REPORT,
     PF_OPTION_PROFILE,
+    PF_OPTION_EXCLUDE,
+    PF_OPTION_DISABLE,
     PF_OPTION_STRICT,
     PF_OPTION_QUIET,
     PF_OPTION_VERBOSE,
@@ -34,7 +36,8 @@ struct pf_reading;
 struct pf_option_type {
     bool (*parse)(struct pf_reading *reading, struct pf_slice value, struct pf_text *why);
     void (*format)(const struct pf_config *config, struct pf_text *out);
-    bool by_region; /* a value may set some regions, or keys, and leave the others */
+    bool by_region;   /* a value may set some regions, or keys, and leave the others */
+    bool accumulates; /* every value adds to those of weaker sources */
     bool is_path;
 };
 
@@ -59,5 +62,5 @@ const struct pf_option *pf_option_guess(struct pf_slice name);
 /* Its variable, such as PAGEFIT_KEEP_HEAP. */
 struct pf_word pf_option_variable(const struct pf_option *option);
 
-/* Whether `value` names single regions only, and so adds to what weaker sources set. */
+/* Whether `value` adds to what weaker sources set, as one that names single regions does. */
 bool pf_option_is_partial(const struct pf_option *option, struct pf_slice value);

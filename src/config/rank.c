@@ -1,8 +1,11 @@
 #include "config/rank.h"
 
 #include "base/parse.h"
+#include "base/text.h"
 
 #include <limits.h>
+#include <string.h>
+#include <unistd.h>
 
 /* The value, or -1 if the slice is not a number that fits an int. */
 static int number_in(struct pf_slice slice)
@@ -13,7 +16,7 @@ static int number_in(struct pf_slice slice)
 
 static int number(char *const *envp, const char *name)
 {
-    return number_in(pf_slice_of(pf_env_get(envp, name)));
+    return name ? number_in(pf_slice_of(pf_env_get(envp, name))) : -1;
 }
 
 /* Slurm abbreviates: "2(x3),1" is two tasks on each of three nodes, and one on the fourth. */
@@ -34,21 +37,63 @@ static int tasks_on_node(const char *counts, int node)
     return -1;
 }
 
-/* Each reader gives -1 for what its launcher does not say. */
+/* Here -1 stands for what the launcher does not say. */
+struct found {
+    int rank, size, local_rank, local_size;
+};
 
-static struct pf_rank from_open_mpi(char *const *envp)
+/* The innermost first: a launcher's ranks inherit the variables of the allocation that it runs in. Each of
+ * these counts only with its local rank, since srun and others imitate the rest of PMI's variables. */
+static const struct launcher {
+    const char *rank, *size, *local_rank, *local_size;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
+     "OMPI_COMM_WORLD_LOCAL_SIZE"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"}, /* Hydra, of MPICH and Intel MPI */
+    {"PMI_ID", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},   /* with -pmi-port */
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", NULL},
+    {"PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
+    {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE"},
+};
+
+/* For when neither they nor Slurm have spoken. */
+static const struct launcher partial_launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", NULL, NULL},
+    {"PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"},
+    {"PALS_RANKID", NULL, NULL, NULL},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", NULL, NULL},
+    {"PMIX_RANK", NULL, NULL, NULL},
+    {"ALPS_APP_PE", NULL, NULL, NULL},
+};
+
+bool pf_rank_is_variable(const char *entry)
 {
-    return (struct pf_rank){number(envp, "OMPI_COMM_WORLD_RANK"), number(envp, "OMPI_COMM_WORLD_SIZE"),
-                            number(envp, "OMPI_COMM_WORLD_LOCAL_RANK"),
-                            number(envp, "OMPI_COMM_WORLD_LOCAL_SIZE")};
+    static const char *const prefixes[] = {
+        "OMPI_COMM_WORLD_", "MV2_COMM_WORLD_", "PMI_",        "MPI_LOCAL", "FLUX_", "PALS_",
+        "JSM_NAMESPACE_",   "PMIX_RANK",       "ALPS_APP_PE", "SLURM_"};
+    for (size_t i = 0; i < PF_COUNT(prefixes); i++)
+        if (entry[0] == prefixes[i][0] && strncmp(entry, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
 }
 
-static struct pf_rank from_mpich(char *const *envp)
+/* Flux does not count a node's tasks, but deals them out evenly. */
+static int flux_tasks_on_node(char *const *envp, int size)
 {
-    struct pf_rank found = {number(envp, "PMI_RANK"), number(envp, "PMI_SIZE"),
-                            number(envp, "MPI_LOCALRANKID"), number(envp, "MPI_LOCALNRANKS")};
-    if (found.rank < 0 && found.local_rank >= 0)
-        found.rank = number(envp, "PMI_ID"); /* mpiexec -pmi-port */
+    int nodes = number(envp, "FLUX_JOB_NNODES");
+    return nodes > 0 && size > 0 ? (size - 1) / nodes + 1 : -1;
+}
+
+static struct found from_launcher(char *const *envp, const struct launcher *launcher)
+{
+    struct found found = {number(envp, launcher->rank), -1, -1, -1};
+    if (found.rank < 0)
+        return found;
+    found.size = number(envp, launcher->size);
+    found.local_rank = number(envp, launcher->local_rank);
+    found.local_size = launcher->local_rank && !launcher->local_size ? flux_tasks_on_node(envp, found.size)
+                                                                     : number(envp, launcher->local_size);
     return found;
 }
 
@@ -64,34 +109,61 @@ static bool in_slurm_step(char *const *envp)
     return pf_env_get(envp, "SLURM_STEP_NUM_TASKS") || pf_env_get(envp, "SLURM_STEP_TASKS_PER_NODE");
 }
 
-static struct pf_rank from_slurm(char *const *envp)
+/* Under `srun -n 16 --pty bash`, the other fifteen shells read no input and end, so what is typed runs alone.
+ * The tasks of an srun that is typed there inherit the variable, but get no terminal. */
+static bool in_slurm_shell(char *const *envp)
+{
+    int task = number(envp, "SLURM_TASK_PID");
+    if (!pf_env_get(envp, "SLURM_PTY_PORT") || number(envp, "SLURM_PROCID") != 0 || task == getpid())
+        return false;
+    char path[32], input[sizeof "/dev/pts/" - 1];
+    pf_format(path, sizeof path, "/proc/%d/fd/0", task);
+    ssize_t length = readlink(path, input, sizeof input);
+    return length < 0 || (length == sizeof input && memcmp(input, "/dev/pts/", sizeof input) == 0);
+}
+
+static struct found from_slurm(char *const *envp)
 {
     if (!in_slurm_step(envp))
-        return (struct pf_rank){-1, -1, -1, -1};
+        return (struct found){-1, -1, -1, -1};
     int size = number(envp, "SLURM_STEP_NUM_TASKS"), node = number(envp, "SLURM_NODEID");
     const char *counts = pf_env_get(envp, "SLURM_STEP_TASKS_PER_NODE");
-    return (struct pf_rank){
+    return (struct found){
         number(envp, "SLURM_PROCID"), size < 0 ? number(envp, "SLURM_NTASKS") : size,
         number(envp, "SLURM_LOCALID"),
         tasks_on_node(counts ? counts : pf_env_get(envp, "SLURM_TASKS_PER_NODE"), node < 0 ? 0 : node)};
 }
 
+static struct found find(char *const *envp)
+{
+    struct found found;
+    for (size_t i = 0; i < PF_COUNT(launchers); i++)
+        if ((found = from_launcher(envp, &launchers[i])).local_rank >= 0)
+            return found;
+    if (in_slurm_shell(envp))
+        return (struct found){-1, -1, -1, -1};
+    found = from_slurm(envp);
+    for (size_t i = 0; i < PF_COUNT(partial_launchers) && found.rank < 0; i++)
+        found = from_launcher(envp, &partial_launchers[i]);
+    return found;
+}
+
 void pf_rank_read(char *const *envp, struct pf_rank *out)
 {
-    /* Inside an allocation, mpirun's ranks inherit the Slurm variables of the daemon that started them. srun
-     * may set PMI_RANK itself, but not MPICH's local rank. */
-    struct pf_rank found = from_open_mpi(envp);
-    if (found.rank < 0) {
-        struct pf_rank mpich = from_mpich(envp), slurm = from_slurm(envp);
-        found = (mpich.rank >= 0 && mpich.local_rank >= 0) || slurm.rank < 0 ? mpich : slurm;
-    }
-    *out = (struct pf_rank){.rank = found.rank, .local_size = 1};
+    *out = (struct pf_rank){.rank = -1, .local_size = 1};
+    char *const *entry = envp;
+    while (entry && *entry && !pf_rank_is_variable(*entry))
+        entry++;
+    struct found found = find(entry);
     if (found.rank < 0)
         return;
+    out->rank = found.rank;
     if (found.size > found.rank)
         out->size = found.size;
     if (found.local_rank >= 0 && found.local_size > found.local_rank) {
         out->local_rank = found.local_rank;
         out->local_size = found.local_size;
+    } else {
+        out->has_unknown_peers = out->size != 1;
     }
 }

@@ -2,17 +2,28 @@
 
 #include <string.h>
 
+const char *pf_problem_outcome(enum pf_problem kind)
+{
+    return kind == PF_PROBLEM_BAD_VALUE  ? ". This setting is ignored."
+           : kind == PF_PROBLEM_BAD_FILE ? ". The whole file is ignored."
+                                         : "";
+}
+
 void pf_reading_problem(struct pf_reading *reading, enum pf_problem kind, const char *format, ...)
 {
     reading->problems++;
     if (!reading->on_problem)
         return;
-    char message[512];
+    char message[560];
     struct pf_text text = PF_TEXT(message);
     va_list arguments;
     va_start(arguments, format);
     pf_text_addv(&text, format, arguments);
     va_end(arguments);
+    if (reading->is_others && kind != PF_PROBLEM_IGNORED) {
+        pf_text_add(&text, "%s", pf_problem_outcome(kind));
+        kind = PF_PROBLEM_IGNORED;
+    }
     reading->on_problem(reading, kind, message);
 }
 

@@ -12,6 +12,9 @@ enum pf_problem {
     PF_PROBLEM_BAD_FILE,  /* a config file that cannot be used at all */
 };
 
+/* What to add to its message when the job goes on. */
+const char *pf_problem_outcome(enum pf_problem kind);
+
 struct pf_reading {
     /* Inputs, set by the caller. The callbacks may be NULL. */
     struct pf_config *config;
@@ -29,6 +32,7 @@ struct pf_reading {
 
     /* State of the pass. */
     unsigned problems;
+    bool is_others; /* the current source is the site's or another tool's, so nothing in it stops a job */
     unsigned named_regions;  /* regions that the current source named in `pages` or `source`; its `regions`
                                 keeps them on */
     unsigned relative_paths; /* a bit for each option whose path depends on the current folder */

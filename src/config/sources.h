@@ -24,3 +24,6 @@ void pf_read_upmlib_variables(struct pf_reading *reading);
 
 /* PAGEFIT_*. */
 void pf_read_own_variables(struct pf_reading *reading);
+
+/* Whether the list of --exclude names the program. */
+bool pf_is_excluded(const struct pf_reading *reading);

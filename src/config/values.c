@@ -32,6 +32,7 @@ static void format_switch(bool on, struct pf_text *out)
 
 SWITCH_TYPE(keep_heap);
 SWITCH_TYPE(bind_pthreads);
+SWITCH_TYPE(disable);
 SWITCH_TYPE(strict);
 
 static bool parse_verbosity(struct pf_config *config, enum pf_verbosity level, struct pf_slice value,
@@ -100,6 +101,7 @@ static bool parse_bind(struct pf_reading *reading, struct pf_slice value, struct
     if (!reading->checks->bind(policy, why))
         return false;
     memcpy(reading->config->bind, policy, sizeof policy);
+    reading->config->bind_is_others = reading->is_others;
     return true;
 }
 

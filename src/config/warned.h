@@ -1,17 +1,12 @@
-/* The warnings about settings that `pagefit run` has already printed, so that the job's processes do not
- * repeat them. A setting that a script makes later, inside the job, still gets its warning. */
+/* A mistake in the settings gets one warning a job, though each of its processes meets it. */
 #pragma once
 
 #include "base/fingerprint.h"
-#include "base/parse.h"
+#include "config/reading.h"
 
-#include <string.h>
-
-/* Holds the fingerprints of those warnings, with commas between. It is no option. */
+/* Holds the fingerprints of the warnings that `pagefit run` has printed, with commas between. It is no
+ * option. */
 #define PF_WARNED_VARIABLE "PAGEFIT_WARNED"
 
-static inline bool pf_warning_was_given(char *const *envp, const char *message)
-{
-    const char *list = pf_env_get(envp, PF_WARNED_VARIABLE);
-    return list && strstr(list, pf_fingerprint(message).text);
-}
+/* Whether this process is the one to print it. It allocates nothing. */
+bool pf_warning_is_due(const struct pf_reading *reading, const char *message);

@@ -1,6 +1,7 @@
 #include "counters/reason.h"
 
 #include "counters/perf_counter.h"
+#include "os/packages.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -66,7 +67,7 @@ void pf_counters_explain(const struct pf_perf_access *access, const struct pf_pa
     } else if (!PF_HAVE_PAPI) {
         pf_text_add(out, "this pagefit was built without PAPI. `pagefit doctor` says how to fix it");
     } else if (papi->state == PF_PAPI_MISSING) {
-        pf_text_add(out, "PAPI is not installed. On Debian or Ubuntu: sudo apt install libpapi-dev");
+        pf_text_add(out, "PAPI is not installed. To fix it: %s", pf_os_install_command("libpapi-dev").text);
     } else if (papi->state == PF_PAPI_FAILED) {
         pf_text_add(out, "PAPI did not start (%s). Check it with papi_component_avail", papi->detail);
     } else if (lacks_cpu(papi)) {

@@ -160,7 +160,7 @@ static bool is_for_initial_arena(struct pf_arena_binding *binding, size_t size)
 {
     size_t before = binding->taken;
     binding->taken += pf_min(size, BUSY_THREAD_BYTES);
-    if (size >= PF_CHUNK)
+    if (size >= PF_CHUNK || heap->settings.skips_initial_arena)
         return false;
     if (heap->stage != PF_HEAP_SMALL)
         return binding->taken < BUSY_THREAD_BYTES && !heap->one_arena;
@@ -299,6 +299,7 @@ void pf_page_heap_free(struct pf_span *span)
     pf_temporaries_note_free(span);
     if (prepare_to_free(span->arena, span->start, pf_span_end(span)))
         pf_arena_free(span);
+    pf_thread.release_is_due |= heap->settings.shrinks_at_free;
     errno = saved;
 }
 

@@ -97,6 +97,8 @@ static void limit_idle(void)
         allowed = pf_min(
             allowed,
             spare + (pf_allowance(totals.used).is_tight ? 0 : pf_max(totals.recycled, slack_for(&totals))));
+    if (pf_heap.page_heap.settings.shrinks_at_free)
+        allowed = 0;
     if (totals.idle > allowed)
         release_dirty(totals.idle - allowed + pf_min(allowed, spare) / 2, 0, UINT64_MAX, PF_CHUNK);
 }

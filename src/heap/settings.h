@@ -5,8 +5,10 @@
 
 struct pf_heap_settings {
     struct pf_page_choice choice;
-    size_t reserve; /* bytes to take from the hugetlb pool at once, and keep */
-    unsigned cpus;  /* that the process may use */
+    size_t reserve;           /* bytes to take from the hugetlb pool at once, and keep */
+    unsigned cpus;            /* that the process may use */
+    bool skips_initial_arena; /* even the first block is on the chosen pages */
+    bool shrinks_at_free;     /* no free chunk is kept */
 };
 
 /* The reasons to keep the heap's pages. See pf_heap_keep. */

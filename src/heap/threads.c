@@ -61,7 +61,8 @@ static void attach(struct pf_tcache *cache)
     memset(cache->central_refills_left, cache->oversubscribed ? CENTRAL_REFILLS : 0,
            sizeof cache->central_refills_left);
     cache->is_node_bound = true;
-    pf_large_cache_enable(&cache->large, !cache->oversubscribed);
+    pf_large_cache_enable(&cache->large,
+                          !cache->oversubscribed && !pf_heap.page_heap.settings.shrinks_at_free);
     atomic_store(&cache->remote_frees, NULL);
     cache->thread = (struct pf_tcache_thread){
         .state = &pf_thread, .process = threads->process, .tid = (int)syscall(SYS_gettid)};

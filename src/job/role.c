@@ -1,12 +1,15 @@
 #include "job/role.h"
 
+#include "config/script.h"
 #include "heap/heap.h"
 #include "job/job.h"
 #include "job/settings.h"
-#include "os/modules.h"
+#include "os/openmp.h"
 #include "pages/registry.h"
 
 #include <stdatomic.h>
+#include <string.h>
+#include <sys/auxv.h>
 
 static atomic_bool has_openmp;
 
@@ -32,6 +35,22 @@ bool pf_is_wrapper(void)
         if (pf_slice_is(name, names[i]))
             return true;
     return false;
+}
+
+static bool is_system_utility(void)
+{
+    static const char *const folders[] = {"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/libexec/"};
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    for (size_t i = 0; path && i < PF_COUNT(folders); i++)
+        if (strncmp(path, folders[i], strlen(folders[i])) == 0)
+            return !pf_is_interpreter(path);
+    return false;
+}
+
+bool pf_looks_like_helper(void)
+{
+    pf_role_update();
+    return pf_is_wrapper() || (!pf_job()->launched && !has_openmp && is_system_utility());
 }
 
 bool pf_has_large_regions(void)

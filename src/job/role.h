@@ -10,6 +10,9 @@ bool pf_has_openmp(void);
 /* Whether it has the name of a shell or a launcher. */
 bool pf_is_wrapper(void);
 
+/* A guess for when it has done nothing yet: a wrapper, or a utility of the system's that nobody named. */
+bool pf_looks_like_helper(void);
+
 /* Whether it has more memory in pagefit's regions than a helper would. */
 bool pf_has_large_regions(void);
 

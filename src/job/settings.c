@@ -1,7 +1,7 @@
 #include "job/settings.h"
 
-#include "config/batch_job.h"
 #include "base/library.h"
+#include "config/batch_job.h"
 #include "config/site.h"
 #include "job/machine_checks.h"
 #include "os/modules.h"

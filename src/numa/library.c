@@ -1,6 +1,7 @@
 #include "numa/library.h"
 
 #include "os/mempolicy.h"
+#include "os/packages.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -12,11 +13,12 @@ static void load(void)
 {
     static const char *const files[] = {"libnuma.so.1", "libnuma.so", NULL};
     static const char *const names[] = {PF_LIBNUMA_SYMBOLS(PF_LIBRARY_NAME) NULL};
+    static struct pf_missing_library missing;
     int mode;
     if (!PF_HAVE_LIBNUMA)
         obstacle = "this pagefit was built without libnuma";
     else if (pf_library_load(files, names, &libnuma) != 0)
-        obstacle = "libnuma is not installed. To fix it: sudo apt-get install libnuma1";
+        obstacle = pf_os_say_missing(&missing, "libnuma is not installed", "libnuma1");
     else if (libnuma.numa_available() < 0 || libnuma.get_mempolicy(&mode, NULL, 0, NULL, 0) != 0)
         obstacle = PF_NUMA_CALLS_REFUSED;
 }

@@ -5,7 +5,7 @@
 #include "base/thread_state.h"
 #include "numa/iterations.h"
 #include "os/mempolicy.h"
-#include "os/modules.h"
+#include "os/openmp.h"
 #include "os/process.h"
 #include "os/worker.h"
 #include "sample/block_signals.h"

@@ -32,7 +32,7 @@ const char *pf_nodes_read(struct pf_nodes *out)
 void pf_nodes_refresh(struct pf_nodes *nodes)
 {
     struct pf_cpuset usable;
-    if (pf_os_usable_nodes(&usable) != 0)
+    if (pf_os_compute_nodes(&usable) != 0)
         return;
     nodes->distances.allowed = 0;
     for (int index = 0; index < nodes->distances.count; index++)

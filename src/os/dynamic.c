@@ -1,9 +1,12 @@
 #include "os/dynamic.h"
 
 #include "base/parse.h"
+#include "os/page_sizes.h"
+#include "os/vm.h"
 
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 /* A statically linked program has no dynamic section. */
 #pragma weak _DYNAMIC
@@ -165,32 +168,73 @@ const char *pf_module_run_path(const struct pf_module *object)
     return strings && offset ? strings + offset : "";
 }
 
-static void *import_in_table(const struct pf_module *object, long table_tag, long size_tag)
+typedef bool slot_test(const ElfW(Sym) * symbol, const char *name, void *const *slot, const void *context);
+
+static void **find_slot(const struct pf_module *object, bool in_plt, slot_test *is_wanted,
+                        const void *context)
 {
-    struct pf_module own;
-    pf_module_at((const void *)import_in_table, &own);
-    const ElfW(Rela) *table = pf_module_table(object, table_tag);
+    const ElfW(Rela) *table = pf_module_table(object, in_plt ? DT_JMPREL : DT_RELA);
     const ElfW(Sym) *symbols = pf_module_table(object, DT_SYMTAB);
     const char *strings = pf_module_table(object, DT_STRTAB);
-    size_t count = table && symbols && strings ? value_of(object, size_tag) / sizeof *table : 0;
+    if (!table || !symbols || !strings || (in_plt && value_of(object, DT_PLTREL) != DT_RELA))
+        return NULL;
+    size_t count = value_of(object, in_plt ? DT_PLTRELSZ : DT_RELASZ) / sizeof *table;
     for (size_t i = 0; i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
-        const char *name = strings + symbol->st_name;
-        if (symbol->st_shndx != SHN_UNDEF ||
-            (strncmp(name, "GOMP_", 5) != 0 && strncmp(name, "omp_", 4) != 0))
-            continue;
-        /* A slot that is still to be bound lazily points back into its own object. */
-        void *target = *(void *const *)(object->bias + table[i].r_offset);
-        if (target && !pf_module_holds(object, target) && !pf_module_holds(&own, target))
-            return target;
+        void **slot = (void **)(object->bias + table[i].r_offset);
+        if (is_wanted(symbol, strings + symbol->st_name, slot, context))
+            return slot;
     }
     return NULL;
 }
 
+static bool is_openmp_import(const ElfW(Sym) * symbol, const char *name, void *const *slot,
+                             const void *object)
+{
+    if (symbol->st_shndx != SHN_UNDEF || (strncmp(name, "GOMP_", 5) != 0 && strncmp(name, "omp_", 4) != 0))
+        return false;
+    struct pf_module own;
+    pf_module_at((const void *)is_openmp_import, &own);
+    /* A slot that is still to be bound lazily points back into its own object. */
+    return *slot && !pf_module_holds(object, *slot) && !pf_module_holds(&own, *slot);
+}
+
 void *pf_module_openmp_import(const struct pf_module *object)
 {
-    void *target = NULL;
-    if (value_of(object, DT_PLTREL) == DT_RELA)
-        target = import_in_table(object, DT_JMPREL, DT_PLTRELSZ);
-    return target ? target : import_in_table(object, DT_RELA, DT_RELASZ);
+    void **slot = find_slot(object, true, is_openmp_import, object);
+    slot = slot ? slot : find_slot(object, false, is_openmp_import, object);
+    return slot ? *slot : NULL;
+}
+
+static bool has_name(const ElfW(Sym) * symbol, const char *name, void *const *slot, const void *wanted)
+{
+    (void)symbol, (void)slot;
+    return strcmp(name, wanted) == 0;
+}
+
+/* The loader has made the whole pages of PT_GNU_RELRO read-only. */
+static bool is_read_only(const struct pf_module *library, uintptr_t page)
+{
+    const ElfW(Ehdr) *header = (const void *)library->bias;
+    const ElfW(Phdr) *segment = (const void *)(library->bias + header->e_phoff);
+    for (size_t i = 0; i < header->e_phnum; i++, segment++)
+        if (segment->p_type == PT_GNU_RELRO)
+            return page + pf_os_base_page_size() > library->bias + segment->p_vaddr &&
+                   page + pf_os_base_page_size() <= library->bias + segment->p_vaddr + segment->p_memsz;
+    return false;
+}
+
+void pf_library_redirect_call(const struct pf_module *library, const char *name, void *function)
+{
+    void **slot = find_slot(library, true, has_name, name);
+    if (!slot || *slot == function || !library->bias)
+        return;
+    size_t size = pf_os_base_page_size();
+    uintptr_t page = pf_align_down((uintptr_t)slot, size);
+    if (!is_read_only(library, page)) {
+        *slot = function;
+    } else if (pf_vm_protect((void *)page, size, PROT_READ | PROT_WRITE) == 0) {
+        *slot = function;
+        pf_vm_protect((void *)page, size, PROT_READ);
+    }
 }

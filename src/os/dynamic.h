@@ -30,3 +30,6 @@ bool pf_module_may_import(const struct pf_module *object, const char *name);
 
 /* Its DT_RUNPATH, or else its DT_RPATH, or "". */
 const char *pf_module_run_path(const struct pf_module *object);
+
+/* Sends the calls that a shared library makes to `name` through its PLT to `function`. */
+void pf_library_redirect_call(const struct pf_module *library, const char *name, void *function);

@@ -31,6 +31,19 @@ int pf_os_usable_nodes(struct pf_cpuset *out)
     return 0;
 }
 
+int pf_os_compute_nodes(struct pf_cpuset *out)
+{
+    char list[512];
+    struct pf_cpuset with_cpus;
+    int error = pf_os_usable_nodes(out);
+    if (!error && pf_os_read(list, sizeof list, "/sys/devices/system/node/has_cpu") > 0 &&
+        pf_cpuset_parse(pf_slice_trim(pf_slice_of(list)), &with_cpus) == 0 &&
+        pf_cpuset_common(out, &with_cpus))
+        for (size_t i = 0; i < PF_COUNT(out->words); i++)
+            out->words[i] &= with_cpus.words[i];
+    return error;
+}
+
 int pf_os_set_policy(void *start, size_t size, int mode, const struct pf_cpuset *nodes, unsigned flags)
 {
     return syscall(SYS_mbind, start, size, (long)mode, nodes->words, MAX_NODES + 1, (long)flags) ? -errno : 0;

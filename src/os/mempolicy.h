@@ -6,6 +6,8 @@
 /* The nodes that this thread's faults may take pages from: its cpuset, narrowed by MPOL_BIND.
  * Returns 0, or -errno where the kernel has no NUMA or refuses to say. */
 int pf_os_usable_nodes(struct pf_cpuset *out);
+/* The same without the nodes that have no CPU, which are GPU or CXL memory; unless that leaves none. */
+int pf_os_compute_nodes(struct pf_cpuset *out);
 
 /* Our own policies carry MPOL_F_STATIC_NODES, which libnuma and hwloc never set. That tells them from the
  * program's, with no record to keep. */

@@ -43,11 +43,3 @@ void pf_modules_start(void);
 void pf_modules_before_unload(void);
 void pf_modules_after_unload(void);
 void pf_modules_after_fork_in_child(void);
-
-enum pf_openmp_family { PF_OPENMP_NONE, PF_OPENMP_GNU, PF_OPENMP_LLVM };
-
-/* Which OpenMP runtime a file, or the object that holds `address`, is. It goes by the file name, and accepts
- * the hashed names in Python wheels. */
-enum pf_openmp_family pf_openmp_family_of(const char *path);
-enum pf_openmp_family pf_openmp_family_at(const void *address);
-bool pf_modules_have_openmp(void);

@@ -1,13 +1,13 @@
 #include "os/probe.h"
 
 #include "base/log.h"
+#include "base/parse.h"
 #include "base/privilege.h"
 #include "base/text.h"
 #include "os/dynamic.h"
 #include "os/modules.h"
 #include "os/subprocess.h"
 #include "os/vm.h"
-#include "base/parse.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>

@@ -99,8 +99,7 @@ static void place_existing(enum pf_region region)
 
 void pf_placement_start(struct pf_node_choice place)
 {
-    if (place.kind == PF_PLACE_FIRST_TOUCH || pf_os_usable_nodes(&usable) != 0 ||
-        pf_cpuset_count(&usable) < 2)
+    if (place.kind == PF_PLACE_FIRST_TOUCH || !pf_os_has_several_nodes() || pf_os_compute_nodes(&usable) != 0)
         return;
     if (pf_os_policy_at(&usable) < 0) {
         pf_note(PF_NOTE_FALLBACK, "place", "--place %s cannot be had, so first touch decides: %s",

@@ -3,6 +3,7 @@
 #include "job/job.h"
 #include "job/role.h"
 #include "job/settings.h"
+#include "os/packages.h"
 #include "os/spare_stack.h"
 #include "os/vm.h"
 #include "results/gather.h"
@@ -28,9 +29,8 @@ static void save_now(const char *path, bool abrupt)
     if (error == -ECHILD && !abrupt)
         error = pf_report_save(report, path);
     if (error == -ELIBACC)
-        pf_error("cannot write the report %s: jansson is not installed. To fix it: sudo apt-get install "
-                 "libjansson4",
-                 path);
+        pf_error("cannot write the report %s: jansson is not installed. To fix it: %s", path,
+                 pf_os_install_command("libjansson4").text);
     else if (error)
         pf_error("cannot write the report %s: %s", path,
                  error == -ECHILD ? "no process could be started for it" : pf_error_text(-error));
@@ -147,7 +147,7 @@ static void finish_with_room(bool abrupt)
 static bool has_something_to_say(void)
 {
     const struct pf_job *job = pf_job();
-    if (!pf_is_active() && !job->head)
+    if (pf_settings()->disable || (!pf_is_active() && !job->head))
         return false;
     return job->member || pf_settings()->report[0] || pf_settings()->verbosity == PF_VERBOSE;
 }

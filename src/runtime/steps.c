@@ -14,7 +14,7 @@
 #include "numa/migration.h"
 #include "os/hooks.h"
 #include "os/mempolicy.h"
-#include "os/modules.h"
+#include "os/openmp.h"
 #include "os/probe.h"
 #include "os/process.h"
 #include "pages/allowance.h"
@@ -91,8 +91,15 @@ void pf_open_mounts(void)
 void pf_start_heap(void)
 {
     const struct pf_config *config = pf_settings();
-    pf_heap_setup(
-        &(struct pf_heap_settings){config->choice[PF_REGION_HEAP], config->reserve, allowed_cpus()});
+    const struct pf_page_choice *choice = &config->choice[PF_REGION_HEAP];
+    pf_heap_setup(&(struct pf_heap_settings){
+        .choice = *choice,
+        .reserve = config->reserve,
+        .cpus = allowed_cpus(),
+        .skips_initial_arena =
+            config->morecore && choice->source == PF_SOURCE_HUGETLB && !pf_looks_like_helper(),
+        .shrinks_at_free = config->shrink_heap,
+    });
     pf_heap_keep(PF_KEEP_BY_OPTION, config->keep_heap);
 }
 
@@ -241,8 +248,9 @@ void pf_count_application(void)
 
 void pf_start_late_steps(const void *routine)
 {
+    pf_role_update();
     /* A forked child is a helper until it has a team. */
-    if (pf_job()->forks && pf_openmp_family_at(routine) == PF_OPENMP_NONE)
+    if (pf_job()->forks && !pf_openmp_may_be_at(routine))
         return;
     if (has_yet_to_count() && pf_is_application())
         begin_counting();

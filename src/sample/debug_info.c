@@ -5,6 +5,7 @@
 #include "base/library.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "os/packages.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -28,10 +29,11 @@ const char *pf_debug_info_trouble(void)
 {
     static const char *const files[] = {"libdw.so.1", NULL};
     static const char *const names[] = {SYMBOLS(PF_LIBRARY_NAME) NULL};
+    static struct pf_missing_library missing;
     return dw.dwelf_elf_gnu_debuglink || pf_library_load(files, names, &dw) == 0
                ? NULL
-               : "libdw is not installed, so there are no source lines. To fix it: sudo apt-get install "
-                 "libdw1";
+               : pf_os_say_missing(&missing, "libdw is not installed, so there are no source lines",
+                                   "libdw1");
 }
 
 static Elf *open_if_same_build(const char *path, const void *id, ssize_t length)

@@ -4,6 +4,7 @@
 
 #include "base/library.h"
 #include "base/text.h"
+#include "os/packages.h"
 #include "os/worker.h"
 
 #include <capstone/capstone.h>
@@ -48,10 +49,11 @@ static void release(void *block)
 
 const char *pf_decoder_open(const struct pf_isa *isa, struct pf_decoder *out)
 {
+    static struct pf_missing_library missing;
     if (!isa)
         return "pagefit cannot decode this CPU's instructions";
     if (!pf_decoder_loads())
-        return "Capstone is not installed. To fix it: sudo apt-get install libcapstone-dev";
+        return pf_os_say_missing(&missing, "Capstone is not installed", "libcapstone-dev");
     out->isa = isa;
     capstone.cs_option(0, CS_OPT_MEM, (size_t) & (cs_opt_mem){allocate, calloc, realloc, release, vsnprintf});
     if (capstone.cs_open(isa->architecture, isa->mode, &out->handle) != CS_ERR_OK ||

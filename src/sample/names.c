@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "os/packages.h"
 #include "sample/debug_info.h"
 #include "sample/demangle.h"
 
@@ -21,8 +22,9 @@ static struct file {
 
 const char *pf_names_trouble(void)
 {
+    static struct pf_missing_library missing;
     return pf_elf_loads() ? pf_debug_info_trouble()
-                          : "libelf is not installed. To fix it: sudo apt-get install libelf1";
+                          : pf_os_say_missing(&missing, "libelf is not installed", "libelf1");
 }
 
 static struct file *file_of(unsigned object)

@@ -30,14 +30,22 @@ lacks out 'libgomp\.so'
 shows dynamic "$b/$a"
 shows nested "$b/$both/$a/$both"
 
-for setting in OMP_TOOL_LIBRARIES="$tool" LD_PRELOAD="$tool $PF_SHIM" LD_PRELOAD="$PF_SHIM $tool"; do
-    preloaded "$setting" "$teams" team
+# Another tool sees what it would see alone.
+ok env OMP_TOOL_LIBRARIES="$tool" "$teams" team team
+shows tool_saw 4/2
+for setting in OMP_TOOL_LIBRARIES="absent.so:$tool" LD_PRELOAD="$tool $PF_SHIM" LD_PRELOAD="$PF_SHIM $tool"; do
+    preloaded "$setting" PAGEFIT_BIND="$b,$a" "$teams" team team
     shows tool started
-    shows team "$both/$both"
+    shows tool_saw 4/2
+    shows team "$b/$a" "$b/$a"
     silent
-    preloaded "$setting" PAGEFIT_BIND=spread "$teams" team
-    has_times err "another tool has it, so its threads are not pinned" 1
 done
+reversed "$PF_BIN/bind_teams_with_tool" team team
+shows tool_saw 4/2
+shows team "$b/$a" "$b/$a"
+preloaded TOOL_DECLINES=1 OMP_TOOL_LIBRARIES="$tool" "$teams" team
+lacks out tool_saw
+shows team "$a/$b"
 preloaded "$host" now="$PF_BIN/bind_plugin_with_tool.so" run=0
 shows tool started
 ok env OMP_TOOL=disabled "$PF_CLI" run "$teams" team

@@ -56,8 +56,9 @@ exits 125 taskset -c "$a" "$PF_CLI" run --bind "$a,$b" "$teams" team
 has_times err . 1
 has err "needs CPU $b, but this job may use only CPUs $a"
 lacks out team
-exits 125 env XLSMPOPTS="startproc=$((b + 1))" "$PF_CLI" run "$teams" team
-has_times err . 1
+ok env XLSMPOPTS="startproc=$((b + 1))" "$PF_CLI" run "$teams" team
+has_times err "needs CPU $((b + 1))" 1
+shows team "$a/$b"
 preloaded PAGEFIT_BIND="$b,$((b + 1))" "$teams" team team=1 team
 has_times err . 1
 has err "needs CPU $((b + 1))"

@@ -95,4 +95,5 @@ for cpu in 1 3 5 7; do echo 0 >/sys/devices/system/cpu/cpu$cpu/online; done
 unset OMP_NUM_THREADS
 gives 0/2/4/6 "$PF_CLI" run "$teams" team
 gives 2/4/6/0-7 env XLSMPOPTS=startproc=2:stride=2 "$PF_CLI" run "$teams" team
-exits 125 env XLSMPOPTS=startproc=0:stride=1 "$PF_CLI" run "$teams" team
+gives 0/0-7/2/0-7 env XLSMPOPTS=startproc=0:stride=1 "$PF_CLI" run "$teams" team
+has err 'CPU 1, which this job may not use'

@@ -26,8 +26,8 @@ newer_forms="nonmonotonic_runtime reduction league"
 [ "$(figure has_openmp_5)" = 1 ] || newer_forms=
 for form in static auto dynamic guided runtime monotonic_dynamic monotonic_guided monotonic_runtime \
     sections $newer_forms; do
-    preloaded PAGEFIT_BIND="$b,$a" "$teams" $form
-    shows $form "$b/$a"
+    preloaded PAGEFIT_BIND="$b,$a" "$teams" "$form"
+    shows "$form" "$b/$a"
 done
 
 # Helpers that start first take no place.

@@ -10,7 +10,9 @@ static char static_block[128 * MIB];
 /* Without a call that pagefit could ride on. A plain run has nothing to wait for. */
 static void await_huge_pages(void)
 {
-    for (int i = 0; i < 300 && getenv("LD_PRELOAD") && large_percent(view_range(block, size)) < 95; i++)
+    for (int i = 0;
+         i < 300 && getenv("LD_PRELOAD") && !getenv("NO_WAIT") && large_percent(view_range(block, size)) < 95;
+         i++)
         usleep(100000);
     show_view(view_range(block, size));
 }

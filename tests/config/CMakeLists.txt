@@ -16,3 +16,4 @@ add_custom_target(option-docs
 pagefit_script_test(config_docs docs_test.sh)
 pagefit_script_test(config_preload preload_test.sh)
 pagefit_script_test(config_damaged damaged_test.sh)
+pagefit_script_test(config_site site_test.sh)

@@ -142,7 +142,9 @@ void assert_refused(const char *variable, const char *part)
     for (size_t i = 0; i < PF_OPTION_COUNT; i++)
         pf_format(defaults[i], sizeof defaults[i], "%s", value(pf_options[i].name));
     READ(variable);
-    assert_problems(1, 0, part);
+    /* Another tool's variable never stops a job. */
+    bool is_own = strncmp(variable, "PAGEFIT_", 8) == 0;
+    assert_problems(is_own, !is_own, part);
     assert_int_equal(strncmp(got.messages, variable, pf_min(strlen(variable), 100)), 0);
     for (size_t i = 0; i < PF_OPTION_COUNT; i++)
         assert_value(pf_options[i].name, defaults[i]);

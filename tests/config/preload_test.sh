@@ -13,7 +13,7 @@ preloaded() {
 preloaded 0
 lacks err .
 
-for setting in PAGEFIT_PAGES=3M PAGEFIT_BIND=far PAGEFIT_MOUNT=/proc HUGETLB_MORECORE=please XLSMPOPTS=stride=x; do
+for setting in PAGEFIT_PAGES=3M PAGEFIT_BIND=far PAGEFIT_MOUNT=/proc; do
     preloaded 0 "$setting"
     has out ran
     has_times err . 1

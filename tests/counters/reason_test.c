@@ -17,7 +17,7 @@ TEST(each_obstacle_is_named_with_its_cure)
         {"no PMU", {0, -ENOENT, 2}, {0}},
         {"no PMU", {0, -ENOENT, 2}, {.state = PF_PAPI_OFF, .detail = "no default PMU found"}},
         {"PAPI is not installed either", {0, -ENOENT, 2}, {.state = PF_PAPI_MISSING}},
-        {"apt install libpapi-dev", {0, 0, 2}, {.state = PF_PAPI_MISSING}},
+        {"papi-dev", {0, 0, 2}, {.state = PF_PAPI_MISSING}},
         {"does not know this CPU", {0, 0, 2}, {.state = PF_PAPI_OFF, .detail = "no default PMU found"}},
         {"off (bad table)", {0, 0, 2}, {.state = PF_PAPI_OFF, .detail = "bad table"}},
         {"did not start (no memory)", {0, 0, 2}, {.state = PF_PAPI_FAILED, .detail = "no memory"}},

@@ -1,5 +1,5 @@
 set(PAGEFIT_GUEST_LAB ${CMAKE_CURRENT_LIST_DIR})
-set(PAGEFIT_GUESTS x86 x86-old x86-mthp x86-1g x86-4node arm64 ppc64le)
+set(PAGEFIT_GUESTS x86 x86-slurm x86-old x86-mthp x86-1g x86-4node arm64 ppc64le)
 set(PAGEFIT_SLOW_GUESTS arm64-64k) # their kernels have to be compiled
 list(APPEND PAGEFIT_GUESTS ${PAGEFIT_SLOW_GUESTS})
 

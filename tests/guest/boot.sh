@@ -56,6 +56,9 @@ add_system() {
     add_file "$lab/init.sh" /init
     add_file "$sysroot/bin/busybox" /bin/busybox
     add_file "$sysroot/bin/dash" /bin/sh
+    for folder in ${applications:+bin sbin lib}; do
+        add_tree "$sysroot/usr/$folder" "/opt/$folder"
+    done
     for name in $loaded_libraries; do
         add_library "$name.[0-9]"
         add_library "$name.[0-9][0-9]"
@@ -71,6 +74,7 @@ add_project() {
         [ ! -d "$build/$folder" ] || add_tree "$build/$folder" "/build/$folder"
     done
     add_tree "${lab%/*}" /tests
+    add_tree "${lab%/*/*}/docs/examples" /examples
     # Every megabyte slows the boot, and guests run no MPI.
     find "$root" \( -name '*.a' -o -name code-large -o -xtype l \) -delete
     find "$root/build" ! -type d -exec readelf -d {} + 2>/dev/null |

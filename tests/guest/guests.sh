@@ -32,9 +32,9 @@ four_nodes() {
 }
 
 describe_machine() {
-    suite=bookworm resumes=yes kernel_config=
+    suite=bookworm resumes=yes kernel_config='' applications=
     case $1 in
-    x86 | x86-old | x86-mthp | x86-1g | x86-4node)
+    x86 | x86-slurm | x86-old | x86-mthp | x86-1g | x86-4node)
         arch=amd64 triplet=x86_64-linux-gnu loader=/lib64/ld-linux-x86-64.so.2
         qemu=qemu-system-x86_64 qemu_package=qemu-system-x86
         # Without erms and fsrm nothing uses `rep stosb`, which emulation does a byte at a time.
@@ -60,15 +60,19 @@ describe_machine() {
         # QEMU 7.2 does not restore the decrementer, so a resumed guest may never get a timer interrupt.
         resumes=no
         ;;
-    *) die "there is no guest '$1'. The guests are x86, x86-old, x86-mthp, x86-1g, x86-4node, arm64, arm64-64k and ppc64le." ;;
+    *) die "there is no guest '$1'. The guests are x86, x86-slurm, x86-old, x86-mthp, x86-1g, x86-4node, arm64, arm64-64k and ppc64le." ;;
     esac
     case $1 in
+    x86-slurm)
+        memory=$(two_nodes 1 0 1) machine="${machine% -smp *} -smp 2,sockets=2"
+        applications="bsdutils libmunge2 munge slurm-client slurm-wlm-basic-plugins slurmctld slurmd"
+        ;;
     x86-old) suite=bullseye ;;
     x86-mthp) suite=trixie ;;
     arm64-64k)
         # A huge page is 512 MiB here.
         memory=$(two_nodes 3 0-1 2-3)
-        kernel_package=linux-source kernel_config=$lab/$1.config
+        kernel_package=linux-source kernel_config=${lab:?}/$1.config
         ;;
     x86-4node) memory=$(four_nodes) machine="${machine% -smp *} -smp 8,sockets=4,cores=2" ;;
     x86-1g)
@@ -92,7 +96,7 @@ describe_guest() {
     build=$host_build cross=no saved=$host_build/guest/$1.state
 
     # The shell and tools are linked dynamically, so that the shim gets into them as it does on a host.
-    sysroot_packages="busybox dash"
+    sysroot_packages="busybox dash${applications:+ $applications}"
     # A guest of the host's architecture takes the host's libraries. The others take the C library and
     # libgomp of their cross compiler, so only the rest is fetched.
     if [ "$arch" != "$(dpkg --print-architecture)" ]; then

@@ -11,7 +11,8 @@ ln -s /bin /lib /usr/
 printf '%s defaults 0 0\n' 'proc /proc proc' 'sysfs /sys sysfs' 'devtmpfs /dev devtmpfs' 'tmpfs /tmp tmpfs' \
     'cgroup2 /sys/fs/cgroup cgroup2' >/etc/fstab
 mount -a
-mkdir /dev/shm
+mkdir /dev/shm /dev/pts
+mount -t devpts devpts /dev/pts || true
 mount -t tmpfs tmpfs /dev/shm
 ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin

@@ -8,6 +8,7 @@ thp=/sys/kernel/mm/transparent_hugepage
 machine=x86_64 release=6.1 base=4K pmd=2M pools="2M 1G" cpus="0-3 4-7" siblings=0-1 nodes=2
 case $PF_GUEST in
 x86-old) release=5.10 ;;
+x86-slurm) cpus="0 1" siblings=0 ;;
 x86-mthp) release=6.12 ;;
 x86-4node) cpus="0-1 2-3 4-5 6-7" siblings=0 nodes=4 ;;
 arm64) machine=aarch64 pools="64K 2M 32M 1G" cpus="0-1 2-3" siblings=0 ;;

@@ -266,6 +266,9 @@ static void twelve_blocks(void)
 {
     for (int i = 0; i < 12; i++)
         filled(2 * MIB);
+    /* The pages that two blocks share are the worker's. */
+    for (int i = 0; i < 1000 && view_process().thp < 24 * MIB; i++)
+        usleep(10000);
     figure("huge_pages", view_process().thp / (2 * MIB));
 }
 

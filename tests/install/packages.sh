@@ -1,5 +1,5 @@
 #!/bin/sh
-# packages.sh CPACK LIBDIR VERSION: the tarball and the .deb, unpacked here and not installed.
+# packages.sh CPACK LIBDIR VERSION: the tarball, the .deb and the RPM, unpacked here and not installed.
 # shellcheck source=tests/install/lib.sh
 . "$PF_TESTS/install/lib.sh"
 libdir=$2 version=$3
@@ -59,3 +59,18 @@ tr -c 'a-z0-9.' '\n' <"root/usr/$libdir/libpagefit-preload.so" | sed -n 's/^lib\
 has loaded '^hwloc$'
 printf '%s\n' c dl pthread elf gomp omp hwloc jansson | cat - optional >known
 exits 1 grep -vxFf known loaded
+
+echo "The RPM."
+ok rpm --query --package --queryformat '%{LICENSE}\n[%{REQUIRENAME}\n][%{RECOMMENDNAME}\n]' made/pagefit-"$version"-*.rpm
+has out '^MIT$'
+has out '^libhwloc\.so'
+has out '^libpapi\.so'
+mkdir rpm
+rpm2cpio made/pagefit-"$version"-*.rpm | (cd rpm && cpio --quiet -id)
+main_job "$here/rpm/usr/bin/pagefit"
+
+echo "The module, in Environment Modules."
+eval "$(MODULEPATH="$here/unpacked/$name/share/modulefiles" modulecmd sh load pagefit)"
+is "$(command -v pagefit)" = "$here/unpacked/$name/bin/pagefit" "the module's command"
+ok env LD_PRELOAD=libpagefit-preload.so cat /proc/self/maps
+has out "unpacked/$name/$libdir/libpagefit-preload.so"

@@ -43,7 +43,7 @@ ok git clone -q "$url" "my clone"
 build="$here/my clone/build"
 ok configure "$build" -DPAGEFIT_WERROR=ON -DCMAKE_RULE_MESSAGES=OFF
 has out 'No Fortran compiler'
-has out 'the tests are off: packages are missing.* gfortran .*libcmocka-dev'
+has out 'the tests are off: packages are missing.* gfortran'
 while read -r _ header package; do
     has out "in this build, .*$header is missing. Install $package"
 done <optional

@@ -28,6 +28,24 @@ static void heap(void)
     free(block);
 }
 
+/* What scripts for libhugetlbfs count on. */
+static void first_block(void)
+{
+    char *block = malloc(1024);
+    fill(block, 1024, 1);
+    show_view(view_range(block, 1024));
+    free(block);
+}
+
+static void freed_block(void)
+{
+    char *block = malloc(size);
+    memset(block, 1, size);
+    free(block);
+    if (system("sed -n 's/^HugetlbPages:/held_kib/p' /proc/$PPID/status") != 0) // NOLINT(cert-env33-c)
+        abort();
+}
+
 static void bss(void)
 {
     use(bss_array, sizeof bss_array);
@@ -182,6 +200,8 @@ static void calloc_read_first(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {CASE(heap),
+                                             CASE(first_block),
+                                             CASE(freed_block),
                                              CASE(bss_middle),
                                              CASE(main_thread_leaves),
                                              CASE(bss),

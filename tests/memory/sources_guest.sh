@@ -25,6 +25,15 @@ for value in yes 2M 2mb 2048kB; do
     on_hugetlb 2M
     lacks err .
 done
+preloaded HUGETLB_MORECORE=yes "$regions" first_block
+is "$(figure hugetlb_mib)" -ge 2 "MiB from the pool around the first small block"
+# shellcheck disable=SC2016 # for the inner shell
+preloaded HUGETLB_MORECORE=yes sh -c 'grep ^HugetlbPages /proc/$$/status; true'
+has out ' 0 kB'
+preloaded HUGETLB_MORECORE=yes "$regions" freed_block 16
+is "$(figure held_kib)" -ge 16384 "KiB from the pool after free"
+preloaded HUGETLB_MORECORE=yes HUGETLB_MORECORE_SHRINK=yes "$regions" freed_block 16
+is "$(figure held_kib)" -le 4096 "KiB from the pool after free"
 preloaded HUGETLB_MORECORE=thp "$regions" heap
 mostly_large
 is "$(figure hugetlb_mib)" -eq 0 "MiB from the pool"

@@ -54,3 +54,16 @@ for source in thp hugetlb; do
     is "$(figure renewals)" -le 6 "steps of 100 with new pages"
 done
 is "$(pool_pages free 2M) $(pool_pages resv 2M)" = "128 0" "free and reserved pages afterwards"
+
+echo "A node without CPUs is GPU or CXL memory, which only its name selects."
+for cpu in 6 7; do
+    echo 0 >/sys/devices/system/cpu/cpu$cpu/online
+done
+is "$(cat /sys/devices/system/node/has_cpu)" = 0-2 "nodes with CPUs"
+ok as_user "$PF_CLI" run --strict --place interleave "$program" arrays
+shares 20 45 0 1 2
+shares 0 0 3
+ok as_user "$PF_CLI" run --strict --place random "$program" arrays
+shares 0 0 3
+ok as_user "$PF_CLI" run --strict --place node:3 "$program" arrays
+shares 99 100 3

@@ -7,7 +7,8 @@ root=$PF_TESTS/..
 # Of children about equal in size the last one is reported, so a long source comes last.
 job() {
     rm -f ./*.o
-    "$@" gcc -O2 -g -fopenmp -D_GNU_SOURCE -I"$root/src" -c "$root/benchmarks/stream_kernels.c" \
+    "$@" gcc -O2 -g -fopenmp -D_GNU_SOURCE -DPF_HAS_BUNDLE=0 -DPF_BUNDLE_FOLDER='""' \
+        -I"$root/src" -c "$root/benchmarks/stream_kernels.c" \
         "$root"/src/base/*.c "$root/src/os/file.c" || return
     sha256sum ./*.o
 }

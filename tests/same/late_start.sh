@@ -6,11 +6,10 @@
 . "$PF_TESTS/support/memory.sh"
 first=$PF_BIN/libsame_first_library.so
 
-echo "libgomp's constructor pins the main thread, and a child gets the job's mask."
-ok env OMP_PROC_BIND=true "$PF_BIN/bind_teams_gcc" fork
-shows fork "$a"
-ok env OMP_PROC_BIND=true LD_PRELOAD="$PF_SHIM $first" "$PF_BIN/bind_teams_gcc" fork
-shows fork "$both"
+echo "libgomp's constructor pins the main thread, after the job's mask has been read."
+ok env OMP_PROC_BIND=true PAGEFIT_BIND="$b,$a" PAGEFIT_STRICT=1 LD_PRELOAD="$PF_SHIM $first" "$PF_BIN/bind_teams_gcc" team
+shows team "$a/$b"
+lacks err 'needs CPU'
 
 echo "The arguments and the environment are read, and the calls are the ones that the program linked."
 for case in spawns_no_program finds_newer_calls; do

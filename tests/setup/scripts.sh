@@ -5,7 +5,7 @@
 
 tree="$scratch/source tree"
 mkdir -p bin "$tree/cmake" "$tree/benchmarks" "$tree/tests/guest" "$tree/build-demo/bin" "$tree/build-tests"
-for file in cmake/setup.sh benchmarks/demo tests/run; do
+for file in cmake/setup.sh cmake/machine.sh cmake/conda.sh cmake/package-names.txt benchmarks/demo tests/run; do
     cp "$PF_TESTS/../$file" "$tree/$file"
 done
 printf '# a comment\ngcc\n\nlibhwloc-dev # another\npkg-config|pkgconf\noptional:libpapi-dev\n' >"$tree/cmake/packages.txt"
@@ -13,7 +13,7 @@ printf 'g++\nlinux-perf|linux-tools-generic\n' >"$tree/tests/packages.txt"
 echo qemu-system-x86 >"$tree/tests/guest/packages.txt"
 
 # PATH holds nothing but this folder, so the real apt and sudo are out of reach.
-for tool in awk cat dirname env grep paste readlink sed sort tr; do
+for tool in awk cat dirname env grep mkdir mktemp nproc paste readlink rm sed sort tr; do
     ln -s "$(command -v $tool)" bin/
 done
 stand_in() {
@@ -48,7 +48,7 @@ END
 script 0 benchmarks/demo --pages 2M
 lacks calls '^(apt|sudo)'
 lacks err Installing
-has calls "^cmake --build $tree/build-demo\$"
+has calls "^cmake --build $tree/build-demo --parallel"
 has calls '^pagefit bench --rounds 3 --pages 2M$'
 
 echo "A removed package is missing, and so is one of another architecture."
@@ -76,8 +76,17 @@ script 0 tests/run --all
 has calls '^apt-get .* --no-install-recommends octave$'
 stand_in bin/ctest
 
-echo "A user gets sudo for apt alone."
+echo "A user's machine is tried, not looked up. With all there, nothing is installed."
 stand_in bin/id 'echo 1000'
+for tool in cc c++ pkgconf; do
+    stand_in bin/$tool
+done
+echo g++ >"$tree/tests/packages.txt"
+script 0 tests/run
+lacks calls '^(apt|sudo)'
+
+echo "Without conda, a user gets sudo for apt alone."
+rm bin/c++
 script 0 tests/run
 has_times calls '^sudo .*apt-get' 2
 has_times calls '^sudo' 2
@@ -90,18 +99,19 @@ stand_in bin/cmake 'exit 1'
 script 1 tests/run
 lacks calls '^ctest'
 stand_in bin/apt-get 'exit 100'
-script 100 tests/run
+script 1 tests/run
 lacks calls '^cmake'
 
 echo "Without sudo, the user gets the command to ask for."
 rm bin/sudo
 script 1 tests/run --all
-has err 'As root, run: .*apt-get install g\+\+ linux-perf qemu-system-x86$'
+has err 'As root, run: .*apt-get install g\+\+ qemu-system-x86$'
 lacks calls '^(apt|cmake)'
 
 echo "An optional package is no obstacle, without sudo or without a candidate."
 stand_in bin/cmake
 printf 'optional:libabsent\noptional:libdw-dev\n' >>"$tree/cmake/packages.txt"
+stand_in bin/cc 'case $* in *-E*) ! grep -q libdw ;; esac'
 script 0 benchmarks/demo
 has err 'As root, run: .*apt-get install libabsent libdw-dev$'
 has calls '^pagefit bench'
@@ -111,8 +121,24 @@ script 0 benchmarks/demo
 has err 'apt has no libabsent'
 has calls '^apt-get .* --no-install-recommends libdw-dev$'
 
-echo "Another distribution gets the list, and the build."
-rm bin/dpkg-query
+echo "Another distribution gets its own names."
+rm bin/dpkg-query bin/apt-get
+stand_in bin/id 'echo 1000'
+stand_in bin/zypper
+script 1 tests/run
+has err 'zypper install gcc-c\+\+ glibc-devel-static .*libdw-devel'
+stand_in bin/dnf
+script 1 tests/run
+has err 'dnf install gcc-c\+\+ glibc-static .*elfutils-devel'
+lacks calls '^(dnf|zypper|cmake)'
+
+echo "With conda, what is missing goes into the build folder, once."
+# shellcheck disable=SC2016 # for the stand-in
+stand_in bin/mamba 'mkdir -p "$5"'
 script 0 benchmarks/demo
-has err 'equivalents of: gcc libhwloc-dev'
+has calls "^mamba create .*--prefix $tree/build-demo/conda .*conda-forge elfutils "
+lacks calls '^mamba.* (gcc|libhwloc)'
+has calls "^cmake .*-DPAGEFIT_BUNDLE_FROM=$tree/build-demo/conda "
+script 0 benchmarks/demo
+lacks calls ^mamba
 has calls '^pagefit bench'

@@ -9,7 +9,7 @@
 set -eu
 
 # The caller's own settings must not reach the test.
-for name in $(env | sed -nE 's/^((PAGEFIT|HUGETLB|GOMP|KMP|OMP|SLURM|OMPI|PMIX?|UMIGR)_\w*|XLSMPOPTS)=.*/\1/p'); do
+for name in $(env | sed -nE 's/^((PAGEFIT|HUGETLB|GOMP|KMP|OMP|SLURM|OMPI|PMIX?|FLUX|PALS|JSM|MV2|UMIGR)_\w*|XLSMPOPTS)=.*/\1/p'); do
     unset "$name"
 done
 export OMP_WAIT_POLICY=passive LC_ALL=C

@@ -217,6 +217,8 @@ void pf_bench_read_options(char **argv, struct pf_bench_plan *out)
     if (out->list && out->csv)
         pf_die("--list has no CSV form. Use --json");
     pf_settings_load(&settings, NULL);
+    if (settings.config.disable)
+        pf_settings_require_effect(&settings);
     pf_settings_warn();
     out->verbosity = settings.config.verbosity;
     out->run_options = arguments.run_options;

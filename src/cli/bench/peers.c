@@ -5,6 +5,7 @@
 #include "cli/bench/pool.h"
 #include "cli/bench/trial.h"
 #include "os/hugetlbfs.h"
+#include "os/packages.h"
 
 #include <gnu/libc-version.h>
 #include <stdlib.h>
@@ -25,9 +26,9 @@ static const struct peer {
     const char *variables;
     const char *mount_variable; /* takes a hugetlbfs folder */
     bool uses_pool;
-    bool keeps_malloc; /* it hooks glibc's */
-    bool in_conda;     /* the library is looked for in $CONDA_PREFIX/lib */
-    const char *how_to_get;
+    bool keeps_malloc;     /* it hooks glibc's */
+    bool in_conda;         /* the library is looked for in $CONDA_PREFIX/lib */
+    const char *package;   /* Debian's, or the command that fetches conda's */
     const char *why_small; /* a known cause of getting no large pages */
 } peers[] = {
     {.name = "glibc-thp", .variables = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1" GLIBC_KEEPS},
@@ -38,30 +39,30 @@ static const struct peer {
      .library = "libmimalloc.so.2",
      .variables = MIMALLOC_BEST,
      .uses_pool = true,
-     .how_to_get = "sudo apt-get install libmimalloc2.0"},
+     .package = "libmimalloc2.0"},
     {.name = "mimalloc-conda",
      .library = "libmimalloc.so",
      .variables = MIMALLOC_BEST,
      .uses_pool = true,
      .in_conda = true,
-     .how_to_get = "micromamba create -p DIR -c conda-forge mimalloc"},
+     .package = "micromamba create -p DIR -c conda-forge mimalloc"},
     {.name = "jemalloc",
      .library = "libjemalloc.so.2",
      .variables = "MALLOC_CONF=thp:always,metadata_thp:always",
-     .how_to_get = "sudo apt-get install libjemalloc2"},
+     .package = "libjemalloc2"},
     {.name = "tcmalloc",
      .library = "libtcmalloc_minimal.so.4",
      .variables = "",
      .mount_variable = "TCMALLOC_MEMFS_MALLOC_PATH",
      .uses_pool = true,
-     .how_to_get = "sudo apt-get install libtcmalloc-minimal4"},
+     .package = "libtcmalloc-minimal4"},
     {.name = "libhugetlbfs",
      .library = PF_HUGETLBFS_LIBRARY,
      .variables = "HUGETLB_MORECORE=yes HUGETLB_ELFMAP=RW HUGETLB_FORCE_ELFMAP=yes",
      .mount_variable = "HUGETLB_PATH",
      .uses_pool = true,
      .keeps_malloc = true,
-     .how_to_get = "sudo apt-get install libhugetlbfs-dev",
+     .package = "libhugetlbfs-dev",
      .why_small = "Its heap needs a hook that glibc 2.34 removed, and its static data a relinked program"},
 };
 _Static_assert(PF_COUNT(peers) <= PF_BENCH_MAX_PEERS, "a choice has room for every peer");
@@ -186,7 +187,8 @@ static bool set_up(const struct peer *peer, const char *library, struct pf_bench
     const char *fault = library ? load(&results->runner, peer, library, column) : "was not named";
     if (fault)
         pf_bench_note(results, peer->name, "%s is left out: %s %s. To get it: %s, %s --peer-lib %s=%s%s",
-                      peer->name, library ? library : "its library", fault, peer->how_to_get,
+                      peer->name, library ? library : "its library", fault,
+                      peer->in_conda ? peer->package : pf_os_install_command(peer->package).text,
                       peer->in_conda ? "and give" : "or give", peer->name,
                       peer->in_conda ? "DIR/lib/" : "FILE", peer->in_conda ? peer->library : "");
     return !fault;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/shell_word.h"
+#include "os/packages.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -243,10 +244,10 @@ static void check_libraries(const struct pf_doctor_trials *trials, struct pf_gap
                     part->left_out ? "This pagefit was built without %s, so %s." : "%s does not load, so %s.",
                     library->name, library->use);
         if (part->left_out)
-            FIX(gap, "sudo apt-get install %s  # then build pagefit with -DPAGEFIT_WITH_%s=ON", part->headers,
-                part->option);
+            FIX(gap, "%s  # then build pagefit with -DPAGEFIT_WITH_%s=ON",
+                pf_os_install_command(part->headers).text, part->option);
         else
-            FIX(gap, "sudo apt-get install %s", library->package);
+            FIX(gap, "%s", pf_os_install_command(library->package).text);
     }
 }
 

@@ -89,6 +89,7 @@ static void load_settings(struct pf_tune_request *out)
             out->fixed[id] = getenv(pf_option_variable(&pf_options[id]).text);
     static struct pf_settings with_profile;
     pf_settings_load(&with_profile, out->command.words + out->command.program_at);
+    pf_settings_require_effect(&with_profile);
     out->has_profile = with_profile.profile_program[0];
     pf_environment_set(pf_option_variable(&pf_options[PF_OPTION_PROFILE]).text, "none");
     pf_settings_load(settings, NULL);

@@ -1,6 +1,7 @@
 #include "pages/hugetlb/mounts.h"
 
 #include "os/hugetlbfs.h"
+#include "os/packages.h"
 #include "pages/hugetlb/pool.h"
 
 #include <errno.h>
@@ -20,7 +21,8 @@ static void open_file(const char *mount, size_t page_size)
     } else if (fd == -ELIBACC) {
         pf_note(PF_NOTE_FALLBACK, "mount",
                 "libhugetlbfs is not installed, so pages come from the pool without a "
-                "mount. To fix it: sudo apt-get install libhugetlbfs0");
+                "mount. To fix it: %s",
+                pf_os_install_command("libhugetlbfs0").text);
     } else {
         pf_note(
             PF_NOTE_FALLBACK, "mount",

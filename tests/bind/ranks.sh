@@ -1,5 +1,5 @@
 #!/bin/sh
-# Ranks by Slurm's variables.
+# Ranks by their launchers' variables.
 # shellcheck source=tests/bind/lib.sh
 . "$PF_TESTS/bind/lib.sh"
 teams=$PF_BIN/bind_teams_gcc
@@ -45,3 +45,27 @@ task 6 "$PF_CLI" run env
 lacks out GOMP_SPINCOUNT
 task 1 "$PF_CLI" run --bind none env
 lacks out GOMP_SPINCOUNT
+
+# The other launchers run inside an allocation, whose variables they leave. # is the rank.
+export OMP_WAIT_POLICY=passive SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=1 SLURM_STEP_TASKS_PER_NODE=1
+while read -r variables; do
+    for rank in 0 1; do
+        # shellcheck disable=SC2046 # one word each
+        ok env $(echo "$variables" | tr '#' $rank) OMP_NUM_THREADS=1 "$PF_CLI" run "$teams" team
+        shows team "$(allowed_cpu $((rank + 1)))"
+    done
+done <<END
+PALS_RANKID=# PALS_LOCAL_RANKID=# PALS_LOCAL_SIZE=2
+FLUX_TASK_RANK=# FLUX_TASK_LOCAL_ID=# FLUX_JOB_SIZE=6 FLUX_JOB_NNODES=3
+MV2_COMM_WORLD_RANK=# MV2_COMM_WORLD_SIZE=2 MV2_COMM_WORLD_LOCAL_RANK=# MV2_COMM_WORLD_LOCAL_SIZE=2
+JSM_NAMESPACE_RANK=# JSM_NAMESPACE_SIZE=2 JSM_NAMESPACE_LOCAL_RANK=# JSM_NAMESPACE_LOCAL_SIZE=2
+PMI_RANK=# PMI_SIZE=2 MPI_LOCALRANKID=# MPI_LOCALNRANKS=2
+END
+
+# Ranks that cannot be counted must not all take the first CPU.
+unset SLURM_STEP_ID SLURM_STEP_NUM_TASKS SLURM_STEP_TASKS_PER_NODE
+for variable in PMIX_RANK ALPS_APP_PE PALS_RANKID; do
+    ok env $variable=0 "$PF_CLI" run "$teams" team
+    shows team "$both/$both"
+    has err "it is not known which other ranks"
+done
