@@ -32,7 +32,7 @@ function(add_licence library)
   file(GLOB texts ${CMAKE_MATCH_1}/info/licenses/*)
   string(REGEX MATCHALL "share/licenses/[^\"]*" installed "${text}")
   list(TRANSFORM installed PREPEND ${conda}/)
-  if(NOT package OR NOT "${texts}${installed}")
+  if(NOT package OR (NOT texts AND NOT installed))
     message(FATAL_ERROR "The licence of ${library} is neither in ${conda} nor in conda's cache of packages.")
   endif()
   # The LGPL and gcc's exception are only additions to it.

@@ -4,6 +4,7 @@
 #include "allocator.h"
 #include "next.h"
 #include "os/clone.h"
+#include "os/fatal_signals.h"
 #include "os/process.h"
 #include "os/worker.h"
 #include "runtime/threads.h"
@@ -103,6 +104,7 @@ static void before_filter(void)
         return;
     pf_allocator_leave_to_glibc("the program filters its system calls");
     pf_runtime_confine();
+    pf_fatal_signals_release();
     pf_os_set_filtered();
 }
 

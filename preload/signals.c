@@ -1,7 +1,8 @@
-/* Hides the signal that the sampler borrows where perf events are forbidden; see sample/timer_signal.h.
+/* Hides pagefit's use of signals; see sample/timer_signal.h and os/fatal_signals.h.
  * libc's own calls between these functions bypass interposers, so each has its own. */
 #include "next.h"
 
+#include "os/fatal_signals.h"
 #include "sample/timer_signal.h"
 
 #include <errno.h>
@@ -15,8 +16,21 @@ static bool borrowed(void)
 
 PF_EXPORT int sigaction(int signal, const struct sigaction *action, struct sigaction *previous)
 {
-    return borrowed() ? pf_timer_signal_sigaction(signal, action, previous)
-                      : PF_NEXT(sigaction)(signal, action, previous);
+    int result = borrowed() ? pf_timer_signal_sigaction(signal, action, previous)
+                            : PF_NEXT(sigaction)(signal, action, previous);
+    if (result == 0 && previous)
+        pf_fatal_signal_hide_action(signal, previous);
+    if (result == 0 && action)
+        pf_fatal_signal_changed(signal);
+    return result;
+}
+
+static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t handler)
+{
+    sighandler_t previous =
+        borrowed() ? pf_timer_signal_set_handler(set, number, handler) : set(number, handler);
+    pf_fatal_signal_changed(number);
+    return pf_fatal_signal_hide_handler(previous);
 }
 
 sighandler_t bsd_signal(int number, sighandler_t handler);
@@ -24,8 +38,7 @@ sighandler_t bsd_signal(int number, sighandler_t handler);
 #define HANDLER_INTERPOSER(name)                                                                             \
     PF_EXPORT sighandler_t name(int number, sighandler_t handler)                                            \
     {                                                                                                        \
-        __typeof__(name) *next = PF_NEXT(name);                                                              \
-        return borrowed() ? pf_timer_signal_set_handler(next, number, handler) : next(number, handler);      \
+        return set_handler(PF_NEXT(name), number, handler);                                                  \
     }
 
 HANDLER_INTERPOSER(signal)
@@ -33,6 +46,21 @@ HANDLER_INTERPOSER(bsd_signal)
 HANDLER_INTERPOSER(sysv_signal)
 HANDLER_INTERPOSER(__sysv_signal)
 HANDLER_INTERPOSER(sigset)
+
+/* A handler with SA_RESETHAND ends this way, after the kernel has restored the default action. */
+PF_EXPORT int raise(int signal)
+{
+    pf_fatal_signal_changed(signal);
+    return PF_NEXT(raise)(signal);
+}
+
+PF_EXPORT int sigaltstack(const stack_t *stack, stack_t *previous)
+{
+    int result = PF_NEXT(sigaltstack)(stack, previous);
+    if (result == 0 && previous)
+        pf_fatal_signal_hide_stack(previous);
+    return result;
+}
 
 /* `previous` may be `set` itself. */
 static int change_mask(__typeof__(sigprocmask) *change, int how, const sigset_t *set, sigset_t *previous)

@@ -75,13 +75,18 @@ void pf_log_through(int pid)
     owner_pid = pid;
 }
 
-/* pidfd_getfd (Linux 5.6) shares the file offset. The fallback reopens the file through /proc, in append
- * mode. */
-static int copy_descriptor(void)
+int pf_borrow_descriptor(int fd)
 {
     enum { PIDFD_OPEN = 434, PIDFD_GETFD = 438 };
-    long process = syscall(PIDFD_OPEN, owner_pid, 0), fd = syscall(PIDFD_GETFD, process, log_fd, 0);
+    long process = syscall(PIDFD_OPEN, owner_pid, 0), copy = syscall(PIDFD_GETFD, process, fd, 0);
     syscall(SYS_close, process);
+    return (int)copy;
+}
+
+/* A borrowed one shares the file offset. The fallback reopens the file through /proc, in append mode. */
+static int copy_descriptor(void)
+{
+    long fd = pf_borrow_descriptor(log_fd);
     char path[48];
     pf_format(path, sizeof path, "/proc/%d/fd/%d", owner_pid, log_fd);
     return (int)(fd >= 0 ? fd

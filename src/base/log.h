@@ -31,6 +31,8 @@ void pf_log_setup(enum pf_verbosity verbosity, bool strict);
 void pf_log_to(int fd);
 /* For a thread with a private descriptor table: its messages go to the log descriptor of process `pid`. */
 void pf_log_through(int pid);
+/* For such a thread: a copy of that process's descriptor, or -1. It needs Linux 5.6. */
+int pf_borrow_descriptor(int fd);
 
 /* Records a note, unless this process already has one on `topic`. */
 void pf_note(enum pf_note_level level, const char *topic, const char *format, ...) PF_PRINTF(3, 4);

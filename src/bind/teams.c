@@ -159,6 +159,7 @@ __attribute__((noinline)) static void take_position(struct position position)
     self.position = position;
     if (!position.team_size) {
         move(pf_bind_policy_default_place());
+        self.log = pf_thread_log_open_other();
     } else {
         struct pf_thread_place placement = pf_bind_policy_place(position.index, position.team_size, false);
         /* Pinning the rest of the team could put one of them on this thread's CPU. */

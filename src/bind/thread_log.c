@@ -24,7 +24,8 @@ struct log_table {
     struct pf_thread_log *_Atomic logs[PF_MAX_THREAD_LOGS];
 };
 
-static struct log_table team, plain;
+static struct log_table team, plain, others;
+static struct log_table *const tables[PF_THREAD_KINDS] = {&team, &plain, &others};
 static struct pf_lock lock; /* for writers */
 static char policy[PF_POLICY_NAME_SIZE];
 static const char *_Atomic reason = "";
@@ -42,6 +43,13 @@ void pf_thread_log_sample(struct pf_thread_log *log)
     log->samples++;
 }
 
+static struct pf_thread_log *log_at(struct log_table *table, unsigned index)
+{
+    if (!table->logs[index])
+        table->logs[index] = calloc(1, sizeof(struct pf_thread_log));
+    return table->logs[index];
+}
+
 static struct pf_thread_log *log_for(unsigned index, unsigned team_size, struct pf_thread_place placement)
 {
     struct log_table *table = team_size ? &team : &plain;
@@ -52,28 +60,41 @@ static struct pf_thread_log *log_for(unsigned index, unsigned team_size, struct 
         reason = placement.reason;
     }
     table->count = (unsigned)pf_max(table->count, team_size ? team_size : index + 1);
-    if (!table->logs[index])
-        table->logs[index] = calloc(1, sizeof(struct pf_thread_log));
-    return table->logs[index];
+    return log_at(table, index);
+}
+
+static struct pf_thread_log *begin(struct pf_thread_log *log)
+{
+    struct pf_cpuset mask;
+    if (!log || pf_os_get_affinity(0, &mask) != 0)
+        return NULL;
+    if (!pf_cpuset_equal(&mask, &log->mask)) {
+        log->mask = mask;
+        log->seen = (struct pf_cpuset){0};
+        log->samples = 0;
+    }
+    log->tid = own_tid();
+    log->open = true;
+    pf_thread_log_sample(log);
+    return log;
 }
 
 struct pf_thread_log *pf_thread_log_open(unsigned index, unsigned team_size, struct pf_thread_place placement)
 {
-    struct pf_cpuset mask;
-    if (pf_os_get_affinity(0, &mask) != 0)
-        return NULL;
     pf_lock(&lock);
-    struct pf_thread_log *log = log_for(index, team_size, placement);
-    if (log) {
-        if (!pf_cpuset_equal(&mask, &log->mask)) {
-            log->mask = mask;
-            log->seen = (struct pf_cpuset){0};
-            log->samples = 0;
-        }
-        log->tid = own_tid();
-        log->open = true;
-        pf_thread_log_sample(log);
-    }
+    struct pf_thread_log *log = begin(log_for(index, team_size, placement));
+    pf_unlock(&lock);
+    return log;
+}
+
+struct pf_thread_log *pf_thread_log_open_other(void)
+{
+    unsigned index = 0;
+    pf_lock(&lock);
+    while (index < others.count && others.logs[index]->open)
+        index++;
+    struct pf_thread_log *log = index < PF_MAX_THREAD_LOGS ? begin(log_at(&others, index)) : NULL;
+    others.count += log && index == others.count;
     pf_unlock(&lock);
     return log;
 }
@@ -101,7 +122,7 @@ void pf_thread_logs_reset(void)
 {
     lock = (struct pf_lock){0};
     /* Only what was used is written, to spare a small child the page faults. */
-    for (struct log_table *const *table = (struct log_table *[]){&team, &plain, NULL}; *table; table++) {
+    for (struct log_table *const *table = tables; table < tables + PF_THREAD_KINDS; table++) {
         if (!(*table)->count)
             continue;
         memset((void *)*table, 0, sizeof **table);
@@ -120,9 +141,9 @@ const char *pf_thread_logs_reason(void)
     return reason;
 }
 
-bool pf_thread_logs_read(bool of_team, size_t index, struct pf_thread_cpus *out)
+bool pf_thread_logs_read(enum pf_thread_kind kind, size_t index, struct pf_thread_cpus *out)
 {
-    const struct log_table *table = of_team ? &team : &plain;
+    const struct log_table *table = tables[kind];
     const struct pf_thread_log *log = index < table->count ? table->logs[index] : NULL;
     if (!log || !log->tid)
         return false;

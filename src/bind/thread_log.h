@@ -1,9 +1,12 @@
-/* Where threads ran, for the report: those of the largest team so far, and pinned plain threads. */
+/* Where threads ran, for the report: those of the largest leading team so far, of other teams, and pinned
+ * plain threads. */
 #pragma once
 
 #include "bind/policy.h"
 
 enum { PF_MAX_THREAD_LOGS = 2048, PF_POLICY_NAME_SIZE = 64 };
+
+enum pf_thread_kind { PF_THREAD_OF_LEADING_TEAM, PF_THREAD_PLAIN, PF_THREAD_OF_OTHER_TEAM, PF_THREAD_KINDS };
 
 struct pf_thread_log;
 
@@ -11,6 +14,9 @@ struct pf_thread_log;
  * Returns NULL if the report will not list it. */
 struct pf_thread_log *pf_thread_log_open(unsigned index, unsigned team_size,
                                          struct pf_thread_place placement);
+
+/* The same for a thread of another team, which takes over the log of one that has ended. */
+struct pf_thread_log *pf_thread_log_open_other(void);
 
 /* Each is for the log's own thread. Sampling makes no system call where libc can avoid one. */
 void pf_thread_log_sample(struct pf_thread_log *log);
@@ -29,9 +35,9 @@ struct pf_thread_cpus {
     struct pf_cpuset mask, seen;
 };
 
-/* Copies the log of a team's thread or a plain one, brought up to date from the kernel. Returns false if
+/* Copies the log of a thread, brought up to date from the kernel. Returns false if
  * there is none. `index` is below PF_MAX_THREAD_LOGS. It allocates nothing. */
-bool pf_thread_logs_read(bool of_team, size_t index, struct pf_thread_cpus *out);
+bool pf_thread_logs_read(enum pf_thread_kind kind, size_t index, struct pf_thread_cpus *out);
 
 /* For the child of a fork. */
 void pf_thread_logs_reset(void);

@@ -4,7 +4,8 @@
 #include "cli/syntax.h"
 
 /* In the order of --help and the man page. */
-#define PF_SUBCOMMANDS(X) X(run) X(tune) X(profile) X(doctor) X(pool) X(tlb) X(bench) X(numa) X(report)
+#define PF_SUBCOMMANDS(X)                                                                                    \
+    X(run) X(watch) X(tune) X(profile) X(doctor) X(pool) X(tlb) X(bench) X(numa) X(report)
 
 #define PF_DECLARE_SUBCOMMAND(name)                                                                          \
     extern const struct pf_syntax pf_##name##_syntax;                                                        \

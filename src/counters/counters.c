@@ -7,6 +7,7 @@
 #include "counters/reason.h"
 #include "counters/threads.h"
 #include "os/process.h"
+#include "os/task_stat.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -70,12 +71,11 @@ static void choose(bool skip_papi)
 {
     /* A forked child may have inherited half a choice. */
     memset(&papi, 0, sizeof papi);
-    if (skip_papi && event_count == standard_count && !secure_getenv("PAPI_CSV_EVENT_FILE")) {
+    if (skip_papi && event_count == standard_count && !secure_getenv("PAPI_CSV_EVENT_FILE"))
         papi.state = PF_PAPI_SKIPPED;
-        pf_generic_choose(standard_count, papi.events);
-    } else {
+    else
         pf_papi_fetch(standard_count, extra_names, &papi);
-    }
+    pf_generic_choose(standard_count, papi.events);
 }
 
 static void start(bool skip_papi)
@@ -129,6 +129,8 @@ static const char *reason_for(size_t event, const struct pf_event_value *count)
         return why_not_open[event];
     if (count->error == -EBADF)
         return "the program closed the counters' descriptors";
+    if (count->error == -EAGAIN)
+        return "the counters of a program with one thread can be read here only when it ends";
     if (count->error == -EBUSY)
         return "other users of the hardware counters left none free";
     if (count->error == -EMFILE || pf_counted_threads_missed_one())
@@ -179,7 +181,7 @@ void pf_counters_read(bool abrupt, struct pf_counts *out)
             out->of[event] =
                 (struct pf_count){true, count->inferred, count->value, papi.events[event].name, ""};
         else if (event == PF_EVENT_PAGE_FAULTS)
-            out->of[event] = (struct pf_count){true, false, pf_os_page_faults(), PF_KERNEL_FAULTS, ""};
+            out->of[event] = (struct pf_count){true, false, pf_program_faults(), PF_KERNEL_FAULTS, ""};
         else
             out->of[event] = (struct pf_count){.event = "", .reason = reason};
         if (event < PF_BASIC_EVENTS && !*out->unavailable)

@@ -1,5 +1,6 @@
 #include "counters/event_sets.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "base/thread_state.h"
 #include "counters/perf_counter.h"
@@ -142,6 +143,18 @@ void pf_event_set_open(struct pf_event_set *set, int tid)
     open_set(set, true);
 }
 
+static int read_counter(const struct pf_event_set *set, struct pf_perf_counter counter,
+                        struct pf_perf_reading *out)
+{
+    if (set->in_worker || !pf_in_worker())
+        return pf_perf_counter_read(&counter, out);
+    if ((counter.kept.fd = pf_borrow_descriptor(counter.kept.fd)) < 0)
+        return -EAGAIN;
+    int error = pf_perf_counter_read(&counter, out);
+    pf_os_close(counter.kept.fd);
+    return error;
+}
+
 static struct pf_event_value read_event(const struct pf_event_set *set, size_t event)
 {
     struct pf_event_value count = set->last.of[event];
@@ -149,7 +162,7 @@ static struct pf_event_value read_event(const struct pf_event_set *set, size_t e
     for (size_t term = 0; !count.error && term < events[event].term_count; term++) {
         enum { BRIEF_NS = 20000000 };
         struct pf_perf_reading reading = {0};
-        count.error = pf_perf_counter_read(&counters_of(set, event)[term], &reading);
+        count.error = read_counter(set, counters_of(set, event)[term], &reading);
         /* A short-lived thread may end before multiplexing schedules its events, which is no error. */
         if (!count.error && !reading.running_ns && reading.enabled_ns > BRIEF_NS)
             count.error = -EBUSY;

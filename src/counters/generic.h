@@ -3,5 +3,5 @@
 
 #include "counters/derived_event.h"
 
-/* Defines the first `count` standard events. `out` must be zeroed. */
+/* Defines those of the first `count` standard events that have no terms yet. */
 void pf_generic_choose(size_t count, struct pf_derived_event *out);

@@ -3,12 +3,14 @@
 #include "base/library.h"
 #include "base/spelling.h"
 #include "counters/perf_counter.h"
+#include "counters/tlb_events.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
 #if PF_HAVE_PAPI
 #include <papi.h>
+#include <stdlib.h>
 
 /* What we need of libpfm, which PAPI brings along. Its header is not among PAPI's. */
 struct pfm_perf_argument {
@@ -52,15 +54,15 @@ static void *handle;
  * generic events then. */
 static bool generic_only;
 
-/* Where the preset is missing, as on recent Intel CPUs, or does not count, the natives are tried in turn. */
+/* In this order: the preset, the event of the CPU's family, and these natives. But the TLB's presets come
+ * last, unless the user has defined them. */
 static const struct choice {
     int preset;
-    const char *natives[3];
+    const char *natives[2];
 } choices[PF_EVENT_COUNT] = {
     [PF_EVENT_DTLB_MISSES] = {PAPI_TLB_DM,
-                              {"DTLB_LOAD_MISSES:WALK_COMPLETED+DTLB_STORE_MISSES:WALK_COMPLETED",
-                               "perf::DTLB-LOAD-MISSES+perf::DTLB-STORE-MISSES", "perf::DTLB-LOAD-MISSES"}},
-    [PF_EVENT_ITLB_MISSES] = {PAPI_TLB_IM, {"ITLB_MISSES:WALK_COMPLETED", "perf::ITLB-LOAD-MISSES"}},
+                              {"perf::DTLB-LOAD-MISSES+perf::DTLB-STORE-MISSES", "perf::DTLB-LOAD-MISSES"}},
+    [PF_EVENT_ITLB_MISSES] = {PAPI_TLB_IM, {"perf::ITLB-LOAD-MISSES"}},
     [PF_EVENT_PAGE_FAULTS] = {0, {"perf::PAGE-FAULTS"}},
     [PF_EVENT_L1D_MISSES] = {PAPI_L1_DCM, {"L1D:REPLACEMENT", "perf::L1-DCACHE-LOAD-MISSES"}},
     [PF_EVENT_CYCLES] = {PAPI_TOT_CYC, {"perf::CYCLES"}},
@@ -215,16 +217,27 @@ static bool try_preset(int preset, struct pf_derived_event *out)
 
 /* Takes the first candidate that counts the test workload. Failing that, the first that opens, which may
  * still count in a longer run. */
-static void choose_standard(const struct choice *choice, struct pf_derived_event *out)
+static void try_candidate(int preset, const char *sum, struct pf_derived_event *out)
 {
     static struct pf_derived_event candidate;
-    for (int i = -1; i < (int)PF_COUNT(choice->natives) && (!out->term_count || out->reads_zero); i++) {
-        bool opens = i < 0 ? choice->preset && try_preset(choice->preset, &candidate)
-                           : choice->natives[i] && try_sum(pf_slice_of(choice->natives[i]), &candidate);
-        candidate.reads_zero = opens && !pf_derived_event_counts(&candidate);
-        if (opens && (!candidate.reads_zero || !out->term_count))
-            *out = candidate;
-    }
+    if (out->term_count && !out->reads_zero)
+        return;
+    bool opens = sum ? try_sum(pf_slice_of(sum), &candidate) : preset && try_preset(preset, &candidate);
+    candidate.reads_zero = opens && !pf_derived_event_counts(&candidate);
+    if (opens && (!candidate.reads_zero || !out->term_count))
+        *out = candidate;
+}
+
+static void choose_standard(size_t event, struct pf_derived_event *out)
+{
+    const struct choice *choice = &choices[event];
+    bool preset_is_last = event <= PF_EVENT_ITLB_MISSES && !secure_getenv("PAPI_CSV_EVENT_FILE");
+    try_candidate(preset_is_last ? 0 : choice->preset, NULL, out);
+    for (const struct pf_tlb_family *family = pf_tlb_families; family->pmus; family++)
+        try_candidate(0, family->events[event], out);
+    for (size_t i = 0; i < PF_COUNT(choice->natives); i++)
+        try_candidate(0, choice->natives[i], out);
+    try_candidate(preset_is_last ? choice->preset : 0, NULL, out);
 }
 
 /* With its CPU component off, PAPI still knows the names of the presets. */
@@ -254,7 +267,7 @@ void pf_papi_choose(size_t standard, const char *extra, struct pf_papi_result *o
     out->state = start(&detail);
     generic_only = out->state == PF_PAPI_OFF && is_encoded("perf::PAGE-FAULTS");
     for (size_t event = 0; (out->state == PF_PAPI_READY || generic_only) && event < standard; event++)
-        choose_standard(&choices[event], &out->events[event]);
+        choose_standard(event, &out->events[event]);
     size_t event = standard;
     for (struct pf_slice rest = pf_slice_of(extra), name; pf_slice_split(&rest, ",", &name);)
         if (name.length && event < PF_MAX_EVENTS)

@@ -55,11 +55,12 @@ void pf_counters_explain(const struct pf_perf_access *access, const struct pf_pa
         pf_text_add(out, "it happens in the kernel, where this user may not count. "
                          "To allow it: sudo sysctl kernel.perf_event_paranoid=1");
     } else if (error == -ENOENT || error == -ENODEV || error == -EOPNOTSUPP) {
-        pf_text_add(out, "this machine has no hardware counters (no PMU); a virtual machine needs its host "
-                         "to enable them");
+        pf_text_add(out, PF_NO_PMU "; a virtual machine needs its host to enable them");
         if (papi->state == PF_PAPI_MISSING)
             pf_text_add(out, PF_HAVE_PAPI ? ". PAPI is not installed either"
                                           : ". And this pagefit was built without PAPI");
+    } else if (event == PF_EVENT_WALK_CYCLES && papi->state == PF_PAPI_READY) {
+        pf_text_add(out, "this CPU is not known to count them");
     } else if (papi->state == PF_PAPI_SKIPPED && PF_HAVE_PAPI) {
         pf_text_add(
             out,

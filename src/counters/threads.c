@@ -1,6 +1,7 @@
 #include "counters/threads.h"
 
 #include "os/process.h"
+#include "os/task_stat.h"
 #include "os/worker.h"
 
 #include <errno.h>
@@ -141,12 +142,12 @@ void pf_counters_each_thread(void (*visit)(const struct pf_thread_counts *thread
                              void *context)
 {
     enum { NOTABLE_NS = 100000000 };
-    if (!per_thread || !pf_event_set_at(0))
+    if (!per_thread || !pf_event_set_at(0) || pf_in_worker_process())
         return;
     /* The other threads get the process's totals minus those of the listed threads. */
     uint64_t all_ns = pf_os_process_cpu_ns();
     struct pf_thread_counts others = {.threads = combined_threads,
-                                      .values = {.cpu_ns = all_ns, .faults = (int64_t)pf_os_page_faults()}};
+                                      .values = {.cpu_ns = all_ns, .faults = (int64_t)pf_program_faults()}};
     const struct pf_event_set *set = NULL;
     for (size_t i = 0; (set = pf_event_set_at(i)); i++) {
         struct pf_thread_counts thread = {.threads = 1};

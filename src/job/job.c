@@ -1,16 +1,17 @@
 #include "job/job.h"
 
 #include "base/fingerprint.h"
+#include "base/text.h"
 #include "config/rank.h"
 #include "os/file.h"
 #include "os/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -18,14 +19,7 @@
 
 /* The mailbox is a file in memory that the head keeps open, and that the others reach through /proc. The
  * variable holds these numbers, and then the fingerprint of the program's path, with colons between. */
-enum { HEAD_PID, MAILBOX_FD, MAILBOX_DEVICE, MAILBOX_INODE, HEAD_RANK_PLUS_1, NUMBERS };
-
-/* The report follows it. */
-struct mailbox {
-    uint64_t report_size; /* tells another version's report from ours */
-    uint64_t delivered;
-    uint64_t most_resident;
-};
+enum { HEAD_PID, MAILBOX_FD, MAILBOX_DEVICE, MAILBOX_INODE, HEAD_RANK_PLUS_1, STARTED_MS, NUMBERS };
 
 static struct pf_job job = {.head_rank = -1};
 static uint64_t head_pid;
@@ -48,9 +42,9 @@ int pf_job_open(const char *program)
         close(fd);
     struct pf_rank rank;
     pf_rank_read(environ, &rank);
-    char value[128];
-    pf_format(value, sizeof value, "%d:%d:%" PRIu64 ":%" PRIu64 ":%d:%s", (int)getpid(), kept.fd, kept.device,
-              kept.inode, rank.rank + 1, pf_fingerprint(program).text);
+    char value[160];
+    pf_format(value, sizeof value, "%d:%d:%" PRIu64 ":%" PRIu64 ":%d:%" PRIu64 ":%s", (int)getpid(), kept.fd,
+              kept.device, kept.inode, rank.rank + 1, pf_os_now_ms(), pf_fingerprint(program).text);
     return setenv(PF_JOB_VARIABLE, value, 1) == 0 ? 0 : -errno;
 }
 
@@ -76,6 +70,7 @@ void pf_job_join(char *const *envp)
     job.head = head_pid == (uint64_t)getpid();
     job.launched = job.head && path && pf_slice_is(rest, pf_fingerprint(path).text);
     job.head_rank = (int)numbers[HEAD_RANK_PLUS_1] - 1;
+    job.head_started_ms = numbers[STARTED_MS];
     if (!job.head)
         close_kept(&mailbox_file);
 }
@@ -94,72 +89,13 @@ void pf_job_after_fork_in_child(void)
     job.started_ms = pf_os_now_ms();
 }
 
-/* Returns a locked descriptor, or -1. It looks before it opens, since the number may name a device by now. */
-static int open_mailbox(struct mailbox *mailbox)
+/* It looks before it opens, since the number may name a device by now. */
+int pf_job_open_mailbox(void)
 {
     char path[64];
     struct stat status;
     pf_format(path, sizeof path, "/proc/%" PRIu64 "/fd/%d", head_pid, mailbox_file.fd);
-    if (stat(path, &status) != 0 || status.st_dev != mailbox_file.device ||
-        status.st_ino != mailbox_file.inode)
-        return -1;
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    while (fd >= 0 && flock(fd, LOCK_EX) != 0 && errno == EINTR)
-        continue;
-    if (fd >= 0 && (pread(fd, mailbox, sizeof *mailbox, 0) != sizeof *mailbox ||
-                    mailbox->report_size != sizeof(struct pf_report)))
-        *mailbox = (struct mailbox){.report_size = sizeof(struct pf_report)};
-    return fd;
-}
-
-/* A child that another thread has just forked shares the lock, which would outlast a mere close. */
-static void close_mailbox(int fd)
-{
-    flock(fd, LOCK_UN);
-    close(fd);
-}
-
-static uint64_t resident_in(const struct pf_report *report)
-{
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < report->region_count; i++)
-        bytes += pf_report_resident_bytes(&report->regions[i]);
-    return bytes;
-}
-
-/* A forked child is as large as its parent and ends first, so of two about equal the later wins. */
-static bool is_about_largest(const struct pf_report *report, const struct mailbox *mailbox)
-{
-    return resident_in(report) >= mailbox->most_resident - mailbox->most_resident / 5;
-}
-
-bool pf_job_deliver(const struct pf_report *report)
-{
-    /* Past the limit on file sizes, a write raises SIGXFSZ. */
-    struct mailbox mailbox;
-    struct rlimit limit;
-    bool fits = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= sizeof mailbox + sizeof *report;
-    int fd = job.member && fits ? open_mailbox(&mailbox) : -1;
-    if (fd < 0)
-        return false;
-    bool written = !is_about_largest(report, &mailbox) ||
-                   pwrite(fd, report, sizeof *report, sizeof mailbox) == sizeof *report;
-    mailbox.delivered++;
-    mailbox.most_resident = pf_max(mailbox.most_resident, resident_in(report));
-    written = written && pwrite(fd, &mailbox, sizeof mailbox, 0) == sizeof mailbox;
-    close_mailbox(fd);
-    return written;
-}
-
-void pf_job_collect(struct pf_report *report, bool notable)
-{
-    struct mailbox mailbox;
-    int fd = open_mailbox(&mailbox);
-    if (fd < 0)
-        return;
-    if (mailbox.delivered && !(notable && is_about_largest(report, &mailbox)) &&
-        pread(fd, report, sizeof *report, sizeof mailbox) != sizeof *report)
-        pf_error("the report of the job's largest process could not be read");
-    report->processes = (unsigned)pf_max(mailbox.delivered + notable, 1);
-    close_mailbox(fd);
+    bool is_there = job.member && stat(path, &status) == 0 && status.st_dev == mailbox_file.device &&
+                    status.st_ino == mailbox_file.inode;
+    return is_there ? open(path, O_RDWR | O_CLOEXEC) : -1;
 }

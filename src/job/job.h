@@ -1,9 +1,8 @@
 /* A job is the process that `pagefit run` became, its head, and all that descend from it. The head prints
- * the one summary. It may be a mere wrapper script, so the others leave their reports in a mailbox, and
- * the head speaks for the largest. */
+ * the one summary. It may be a mere wrapper script, so the others leave their reports in a mailbox. */
 #pragma once
 
-#include "report/report.h"
+#include "base/util.h"
 
 /* The variable that tells a job's processes of it. It is no option. */
 #define PF_JOB_VARIABLE "PAGEFIT_JOB"
@@ -19,6 +18,7 @@ struct pf_job {
     int head_rank;       /* or -1 */
     unsigned forks;      /* between the last exec and this process */
     uint64_t started_ms; /* at that exec or fork */
+    uint64_t head_started_ms;
 };
 
 /* Finds this process's place. It allocates nothing. */
@@ -26,10 +26,6 @@ void pf_job_join(char *const *envp);
 const struct pf_job *pf_job(void);
 void pf_job_after_fork_in_child(void);
 
-/* Leaves a report for the head, unless a much larger one is there. Returns false if the head is out of
- * reach: it has ended, or is on another machine. */
-bool pf_job_deliver(const struct pf_report *report);
-
-/* For the head: replaces its own report with the largest delivered, if that is larger or its own is not
- * `notable`. Sets the count of processes. */
-void pf_job_collect(struct pf_report *report, bool notable);
+/* Returns a new descriptor of the mailbox, or -1 if the head is out of reach: it has ended, or is on another
+ * machine. */
+int pf_job_open_mailbox(void);

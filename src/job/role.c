@@ -37,7 +37,7 @@ bool pf_is_wrapper(void)
     return false;
 }
 
-static bool is_system_utility(void)
+bool pf_is_system_utility(void)
 {
     static const char *const folders[] = {"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/libexec/"};
     const char *path = (const char *)getauxval(AT_EXECFN);
@@ -50,7 +50,7 @@ static bool is_system_utility(void)
 bool pf_looks_like_helper(void)
 {
     pf_role_update();
-    return pf_is_wrapper() || (!pf_job()->launched && !has_openmp && is_system_utility());
+    return pf_is_wrapper() || (!pf_job()->launched && !has_openmp && pf_is_system_utility());
 }
 
 bool pf_has_large_regions(void)

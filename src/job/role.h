@@ -10,6 +10,9 @@ bool pf_has_openmp(void);
 /* Whether it has the name of a shell or a launcher. */
 bool pf_is_wrapper(void);
 
+/* Whether it lies in one of the system's folders of programs, and is no interpreter. */
+bool pf_is_system_utility(void);
+
 /* A guess for when it has done nothing yet: a wrapper, or a utility of the system's that nobody named. */
 bool pf_looks_like_helper(void);
 

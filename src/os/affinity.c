@@ -1,6 +1,7 @@
 #include "os/affinity.h"
 
 #include "os/file.h"
+#include "os/task_stat.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -27,30 +28,16 @@ int pf_os_set_affinity(int tid, const struct pf_cpuset *mask)
     return affinity_call(SYS_sched_setaffinity, tid, mask);
 }
 
-/* Fields are numbered as in proc(5). The second is the name, which may hold blanks and brackets. */
-static int64_t stat_field(const char *folder, int id, int field)
-{
-    char line[1024] = "";
-    int saved = errno;
-    pf_os_read(line, sizeof line, "%s/%d/stat", folder, id);
-    errno = saved;
-    struct pf_slice rest = pf_slice_of(strrchr(line, ')')), item = {0};
-    for (int at = 2; at <= field; at++)
-        if (!pf_slice_split(&rest, " ", &item))
-            return -1;
-    uint64_t value = 0;
-    return pf_parse_uint(item, &value) == 0 && value <= INT64_MAX ? (int64_t)value : -1;
-}
-
 int pf_os_last_cpu(int tid)
 {
-    return (int)stat_field("/proc/self/task", tid, 39);
+    struct pf_task_stat stat;
+    return pf_os_task_stat(pf_program_pid(), tid, &stat) == 0 ? stat.last_cpu : -1;
 }
 
 int64_t pf_os_thread_faults(int tid)
 {
-    int64_t minor = stat_field("/proc/self/task", tid, 10), major = stat_field("/proc/self/task", tid, 12);
-    return minor < 0 || major < 0 ? -1 : minor + major;
+    struct pf_task_stat stat;
+    return pf_os_task_stat(pf_program_pid(), tid, &stat) == 0 ? (int64_t)stat.faults : -1;
 }
 
 int pf_os_run_queue_time(int tid, struct pf_run_queue_time *out)
@@ -67,7 +54,8 @@ int pf_os_run_queue_time(int tid, struct pf_run_queue_time *out)
 
 int pf_os_parent(int pid)
 {
-    return (int)stat_field("/proc", pid, 4);
+    struct pf_task_stat stat;
+    return pf_os_task_stat(pid, 0, &stat) == 0 ? stat.parent : -1;
 }
 
 static bool find_node_link(const char *entry, void *node)

@@ -8,6 +8,7 @@
 #include "os/modules.h"
 #include "os/subprocess.h"
 #include "os/vm.h"
+#include "os/worker.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
@@ -30,6 +31,13 @@ struct reply {
 enum { SEARCH_PATH_MAX = 32 * PATH_MAX };
 
 static const char *loader, *shim;
+static char **first_environment;
+
+/* The program may free its current one under the worker's hands. */
+static char **environment(void)
+{
+    return pf_in_worker() ? first_environment : environ;
+}
 
 static bool find_loader(const struct pf_module *object, void *unused)
 {
@@ -39,9 +47,10 @@ static bool find_loader(const struct pf_module *object, void *unused)
     return !loader;
 }
 
-void pf_probe_enable(void)
+void pf_probe_enable(char **envp)
 {
     static char absolute[PATH_MAX];
+    first_environment = envp;
     pf_modules_each(find_loader, NULL);
     shim = pf_module_path_at(pf_probe_enable);
     /* The program may change its folder. */
@@ -69,7 +78,7 @@ static bool find_private_glibc(char out[SEARCH_PATH_MAX])
 {
     struct pf_module program = pf_module_program();
     const char *libc = pf_module_path_at(gnu_get_libc_version), *slash = strrchr(libc, '/');
-    const char *users = getenv("LD_LIBRARY_PATH");
+    const char *users = pf_env_get(environment(), "LD_LIBRARY_PATH");
     struct pf_slice rest = pf_slice_of(pf_module_run_path(&program)), folder;
     while (slash && pf_slice_split(&rest, ":", &folder)) {
         if (folder.length == (size_t)(slash - libc) && strncmp(folder.data, libc, folder.length) == 0) {
@@ -96,7 +105,7 @@ static int exchange(const struct pf_probe_call *call, char *const *envp, char *s
 
 int pf_probe_call(const struct pf_probe_call *call)
 {
-    char **variables = environ;
+    char **variables = environment();
     size_t count = 0;
     while (variables && variables[count])
         count++;

@@ -7,7 +7,7 @@
 enum pf_probe_subject { PF_PROBE_TOPOLOGY, PF_PROBE_EVENTS, PF_PROBE_JSON, PF_PROBE_SUBJECTS };
 
 /* For the shim, at start-up: finds the files to run. Without the shim there is no probe. */
-void pf_probe_enable(void);
+void pf_probe_enable(char **envp);
 bool pf_probe_is_enabled(void);
 
 struct pf_probe_call {

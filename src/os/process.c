@@ -81,13 +81,6 @@ size_t pf_os_address_limit(void)
     return limit;
 }
 
-uint64_t pf_os_page_faults(void)
-{
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    return (uint64_t)usage.ru_minflt + (uint64_t)usage.ru_majflt;
-}
-
 /* An interposer (libfaketime, say) may fake the time, or need per-thread state that the worker lacks. */
 static int (*read_clock)(clockid_t, struct timespec *) = clock_gettime;
 

@@ -15,9 +15,6 @@ bool pf_os_commit_is_strict(void);
 /* The lowest of RLIMIT_AS, RLIMIT_DATA and a strict CommitLimit; or SIZE_MAX. It is cached for a second. */
 size_t pf_os_address_limit(void);
 
-/* Page faults so far, in all threads. */
-uint64_t pf_os_page_faults(void);
-
 /* A monotonic clock that is cheap, and good to a few milliseconds. */
 uint64_t pf_os_now_ms(void);
 

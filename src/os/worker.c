@@ -98,6 +98,14 @@ static uint64_t next_due(void)
     return soonest;
 }
 
+static bool is_needed(void)
+{
+    for (const struct pf_task *task = tasks; task; task = task->next)
+        if (task->due_ns && !task->optional)
+            return true;
+    return false;
+}
+
 static void run_due_tasks(void)
 {
     for (struct pf_task *task = tasks; task && !worker.stopping; task = task->next) {
@@ -221,7 +229,7 @@ static bool ensure_started(void)
 void pf_worker_allow(void)
 {
     worker.process = getpid();
-    if (next_due() != PF_NEVER)
+    if (is_needed())
         ensure_started();
 }
 
@@ -236,7 +244,7 @@ bool pf_worker_schedule(struct pf_task *task, uint64_t delay_ns)
     if (advance_deadline(task, pf_os_now_ns() + delay_ns) && worker.form != ABSENT && !is_worker)
         wake(&worker.wakeups);
     errno = saved;
-    return is_worker || (worker.process && ensure_started());
+    return is_worker || (worker.process && !task->optional && ensure_started());
 }
 
 static struct call *reserve_call(void)
@@ -338,11 +346,11 @@ static void release_as(enum form form)
     if (!lock(&saved_state, true))
         return;
     worker.suspensions--;
-    if (next_due() != PF_NEVER)
+    if (is_needed())
         start(form);
     unlock(&saved_state);
     /* A thread that scheduled a task meanwhile could not take the lock, and so did not start the worker. */
-    if (next_due() != PF_NEVER)
+    if (is_needed())
         ensure_started();
 }
 

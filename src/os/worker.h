@@ -13,10 +13,11 @@
 #define PF_MS (1000 * PF_US)
 #define PF_NEVER UINT64_MAX
 
-/* A task has static storage, and is zero but for `run`, which returns the nanoseconds until its next run, or
- * PF_NEVER. */
+/* A task has static storage, and is zero but for `optional` and `run`, which returns the nanoseconds until
+ * its next run, or PF_NEVER. */
 struct pf_task {
     uint64_t (*run)(void);
+    atomic_bool optional;         /* it runs only if the worker is there for another */
     atomic_uint_least64_t due_ns; /* 0 for never */
     atomic_bool listed;
     struct pf_task *next;

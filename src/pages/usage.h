@@ -2,6 +2,7 @@
  * exit, so the figures are taken just before memory goes back, whenever the process has grown. */
 #pragma once
 
+#include "base/memory_use.h"
 #include "pages/promotion.h"
 
 enum { PF_USAGE_MAX_SHARES = 8 };
@@ -17,6 +18,12 @@ struct pf_usage {
     } shares[PF_USAGE_MAX_SHARES]; /* largest page first */
 };
 
+struct pf_process_usage {
+    struct pf_usage regions[PF_REGION_COUNT]; /* each at its own peak */
+    struct pf_memory_use memory;              /* at the process's */
+    struct pf_timeline timeline;              /* of all readings, by pf_os_now_ms */
+};
+
 /* Until this is called nothing is measured, since nobody will ask. */
 void pf_usage_enable(void);
 
@@ -25,9 +32,9 @@ void pf_usage_before_release(void);
 /* A reading of the peak goes out of date when its pages are promoted. */
 void pf_usage_count_promotion(size_t bytes);
 
-/* Measures once more, and copies each region's figures at its peak. Returns 0, or -errno if the kernel's
- * figures cannot be read. It allocates nothing. */
-int pf_usage_peak(struct pf_usage out[PF_REGION_COUNT]);
+/* Measures once more if it can, and copies the figures. Returns 0, or -errno if there has been no reading. It
+ * allocates nothing. */
+int pf_usage_peak(struct pf_process_usage *out);
 
 /* In the child of a fork: the parent's peak is not this process's. */
 void pf_usage_reset(void);

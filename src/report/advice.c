@@ -12,6 +12,7 @@ enum { NOTABLE_CPU_MS = 500, NOTABLE_FAULTS = 50000, NOTABLE_SAMPLES = 100 };
 
 /* At some 20 cycles a miss, and an instruction a cycle, each is about 2% of the time. */
 #define HIGH_PER_1000_INSTRUCTIONS 1.0
+#define HIGH_WALK_SHARE 0.02
 #define HIGH_PER_CPU_SECOND 2.5e6
 
 enum level { UNKNOWN, LOW, HIGH };
@@ -19,7 +20,7 @@ enum level { UNKNOWN, LOW, HIGH };
 struct facts {
     const struct pf_report *report;
     struct pf_report_tally total;
-    uint64_t resident, large, on_hugetlb, thin, split;
+    uint64_t resident, large, thin, split;
     size_t largest_page;
     const struct pf_report_region *biggest, *fallen; /* each may be NULL */
     bool base_by_choice;
@@ -29,6 +30,9 @@ struct facts {
 static enum level level_of(const struct pf_report_tally *total, enum pf_event event)
 {
     double per_1000 = pf_rate_per_1000_instructions(total, event);
+    if (event == PF_EVENT_DTLB_MISSES && pf_tally_has(total, event) && total->cpu_us &&
+        pf_walk_share(total) >= 0)
+        return pf_walk_share(total) >= HIGH_WALK_SHARE ? HIGH : LOW;
     if (per_1000 >= 0)
         return per_1000 >= HIGH_PER_1000_INSTRUCTIONS ? HIGH : LOW;
     if (!pf_tally_has(total, event) || !total->cpu_us)
@@ -49,7 +53,6 @@ static void add_region(struct facts *facts, const struct pf_report_region *regio
         facts->fallen = region;
     for (const struct pf_report_share *share = region->shares; share < region->shares + region->share_count;
          share++) {
-        facts->on_hugetlb += share->source == PF_SOURCE_HUGETLB ? share->bytes : 0;
         facts->largest_page = pf_max(facts->largest_page, share->bytes ? share->page_size : 0);
     }
 }
@@ -106,8 +109,11 @@ static void add_spot(const struct facts *facts, enum pf_sample_cause cause, cons
         pf_text_add(out, "%s", *spot->name ? spot->name : "static data");
 }
 
+/* Whether --regions named it. Without the settings, that is taken to be so of each region in the report. */
 static bool has_region(const struct pf_report *report, enum pf_region kind)
 {
+    if (report->settings.known)
+        return strstr(report->settings.regions, pf_region_name(kind));
     for (size_t i = 0; i < report->region_count; i++)
         if (report->regions[i].kind == kind)
             return true;
@@ -128,6 +134,10 @@ static void suggest_region(const struct pf_report *report, enum pf_region kind, 
 
 static void crowded(const struct facts *facts, struct pf_text *out)
 {
+    pf_processes_describe_crowding(&facts->report->by_process, out);
+    if (out->length)
+        pf_text_add(
+            out, ": look for OMP_PROC_BIND or taskset in what starts them, or for a job with too few CPUs");
     for (size_t i = 0; i < facts->report->note_count && !out->length; i++)
         if (strcmp(facts->report->notes[i].topic, "bind-shared") == 0)
             pf_text_add(
@@ -163,20 +173,34 @@ static void base_pages(const struct facts *facts, struct pf_text *out)
     pf_text_add(out, " on base pages: compare with --pages auto");
 }
 
-/* The peak leaves hugetlb out. */
+/* The bytes of a kind of memory that are on base pages, and that thin use or a fork does not explain. */
+static uint64_t left_out(const struct pf_report *report, enum pf_memory_kind kind, enum pf_region home)
+{
+    uint64_t bytes = has_region(report, home) ? 0 : report->memory.base_bytes[kind];
+    for (const struct pf_report_region *region = report->regions;
+         region < report->regions + report->region_count; region++)
+        if (region->kind == home)
+            bytes -= pf_min(bytes, region->thin_bytes + region->split_bytes);
+    return bytes;
+}
+
 static void uncovered(const struct facts *facts, struct pf_text *out)
 {
-    const struct pf_report *report = facts->report;
-    uint64_t peak = report->usage.peak_bytes + facts->on_hugetlb,
-             outside = peak - pf_min(peak, facts->resident);
-    if (outside < 4 * NOTABLE_BYTES || outside < peak / 3 || *report->regions_unavailable ||
-        facts->dtlb == LOW)
-        return;
-    if (!has_region(report, PF_REGION_MMAP))
-        pf_text_add(out,
-                    "%s of the peak of %s lay outside the regions on large pages: unless it is mapped files, "
-                    "--regions all is worth a try",
-                    pf_bytes_word(outside).text, pf_bytes_word(peak).text);
+    static const struct {
+        enum pf_memory_kind kind;
+        enum pf_region home;
+    } homes[] = {{PF_MEMORY_MAPPINGS, PF_REGION_MMAP},
+                 {PF_MEMORY_STACKS, PF_REGION_STACK},
+                 {PF_MEMORY_HEAP, PF_REGION_HEAP}};
+    const struct pf_memory_use *memory = &facts->report->memory;
+    for (size_t i = 0; i < PF_COUNT(homes) && !out->length && facts->dtlb != LOW; i++) {
+        uint64_t bytes = left_out(facts->report, homes[i].kind, homes[i].home);
+        if (bytes < 4 * NOTABLE_BYTES || bytes < memory->anonymous_bytes / 3)
+            continue;
+        pf_text_add(out, "%s of the %s is %s, on base pages", pf_bytes_word(bytes).text,
+                    pf_bytes_word(memory->anonymous_bytes).text, pf_memory_kinds[homes[i].kind].words);
+        suggest_region(facts->report, homes[i].home, out);
+    }
 }
 
 static void faults(const struct facts *facts, struct pf_text *out)
@@ -185,14 +209,14 @@ static void faults(const struct facts *facts, struct pf_text *out)
     uint64_t count = facts->total.values[PF_EVENT_PAGE_FAULTS];
     /* A first touch of all its memory, on the smallest pages, explains this many. */
     uint64_t first_touches = usage->peak_bytes / (4 * PF_KIB);
+    bool keeps = facts->report->settings.keep_heap, maps = has_region(facts->report, PF_REGION_MMAP);
     if (count >= NOTABLE_FAULTS && count / 2 > first_touches && usage->system_ms >= NOTABLE_CPU_MS / 5 &&
-        usage->system_ms * 4 > usage->user_ms)
+        usage->system_ms * 4 > usage->user_ms && !(keeps && maps))
         pf_text_add(out,
                     "%s of the CPU time was the kernel's, and %s page faults show memory being given back "
-                    "and taken again: "
-                    "try --keep-heap --regions all",
+                    "and taken again: try%s%s",
                     pf_percent_word(usage->system_ms, usage->system_ms + usage->user_ms).text,
-                    pf_count_word(count).text);
+                    pf_count_word(count).text, keeps ? "" : " --keep-heap", maps ? "" : " --regions all");
 }
 
 static void low_coverage(const struct facts *facts, struct pf_text *out)
@@ -225,13 +249,13 @@ static void hot_data(const struct facts *facts, struct pf_text *out)
     enum pf_region home = spot->kind == PF_SPOT_STACK     ? PF_REGION_STACK
                           : spot->kind == PF_SPOT_MAPPING ? PF_REGION_MMAP
                                                           : PF_REGION_COUNT;
-    bool left_out = home != PF_REGION_COUNT && !has_region(facts->report, home);
+    bool is_outside = home != PF_REGION_COUNT && !has_region(facts->report, home);
     /* Time at small data, such as a function's own variables, says nothing of the TLB. */
     if (cause == PF_SAMPLE_TIME && spot->bytes < NOTABLE_BYTES / 2)
         return;
     add_spot(facts, cause, cause == PF_SAMPLE_TIME ? "CPU time went to accesses of" : "DTLB misses fell on",
              out);
-    if (left_out)
+    if (is_outside)
         suggest_region(facts->report, home, out);
     else
         pf_text_add(out, ": if that is walked with a long stride or at random, reordering or blocking the "
@@ -243,11 +267,12 @@ static void data_misses(const struct facts *facts, struct pf_text *out)
     if (facts->dtlb != HIGH)
         return;
     add_misses(facts, PF_EVENT_DTLB_MISSES, "high", out);
-    if (facts->resident >= GIGANTIC_BYTES && facts->largest_page < PF_GIB)
+    if (facts->resident >= GIGANTIC_BYTES && facts->largest_page < PF_GIB &&
+        facts->biggest->wanted_page_size < PF_GIB)
         pf_text_add(out, " over %s: larger pages, such as --pages 1G, are worth a try",
                     pf_bytes_word(facts->resident).text);
     else if (facts->report->hot_spots.wanted)
-        pf_text_add(out, ": 'pagefit tune' tries the other page sizes");
+        pf_text_add(out, ": look at the loops of the functions that the profile lists");
     else
         pf_text_add(out, ": --counters sample shows the arrays and functions that cause them");
 }
@@ -286,8 +311,8 @@ static void nodes(const struct facts *facts, struct pf_text *out)
     if (migration->pages_moved && migration->before.samples && migration->after.samples &&
         migration->after.percent >= migration->before.percent + 10) {
         pf_text_add(out,
-                    "migration raised the local share from %u%% to %u%%: keep --migrate on, or initialise "
-                    "the arrays in parallel",
+                    "migration raised the local share from %u%% to %u%%: initialise the arrays in parallel, "
+                    "so that their pages start where they are used",
                     migration->before.percent, migration->after.percent);
         return;
     }
@@ -311,21 +336,6 @@ static void few_misses(const struct facts *facts, struct pf_text *out)
     pf_text_add(out, ": larger pages have little left to gain");
 }
 
-static void small(const struct facts *facts, struct pf_text *out)
-{
-    if (!*facts->report->regions_unavailable && facts->resident < NOTABLE_BYTES &&
-        facts->report->usage.peak_bytes < 4 * NOTABLE_BYTES)
-        pf_text_add(out, "with so little memory, the page size hardly matters");
-}
-
-static void measure(const struct facts *facts, struct pf_text *out)
-{
-    if (facts->resident)
-        pf_text_add(out, "%s of %s was on large pages: ", pf_percent_word(facts->large, facts->resident).text,
-                    pf_bytes_word(facts->resident).text);
-    pf_text_add(out, "'pagefit tune' measures what the page size gains, and tries the other settings");
-}
-
 struct pf_advice pf_report_advice(const struct pf_report *report)
 {
     /* What costs most, and is surest, comes first. */
@@ -337,14 +347,13 @@ struct pf_advice pf_report_advice(const struct pf_report *report)
         {"base_pages", base_pages}, {"faults", faults},      {"uncovered", uncovered},
         {"coverage", low_coverage}, {"hot_data", hot_data},  {"dtlb", data_misses},
         {"imbalance", imbalance},   {"numa", nodes},         {"few_misses", few_misses},
-        {"small", small},           {"measure", measure},
     };
     struct facts facts = facts_of(report);
     struct pf_advice advice = {0};
     struct pf_text text = PF_TEXT(advice.message);
     for (size_t i = 0; i < PF_COUNT(rules) && !text.length; i++) {
-        advice.kind = rules[i].kind;
         rules[i].rule(&facts, &text);
+        advice.kind = text.length ? rules[i].kind : "";
     }
     return advice;
 }

@@ -8,5 +8,5 @@ struct pf_advice {
     char message[400];
 };
 
-/* A pure function, which always has something to say. It allocates nothing. */
+/* A pure function, which gives two empty texts if the figures call for no advice. It allocates nothing. */
 struct pf_advice pf_report_advice(const struct pf_report *report);

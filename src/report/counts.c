@@ -14,6 +14,7 @@ static const struct {
     [PF_EVENT_L1D_MISSES] = {"l1d_misses", "L1D misses"},
     [PF_EVENT_CYCLES] = {"cycles", "cycles"},
     [PF_EVENT_INSTRUCTIONS] = {"instructions", "instructions"},
+    [PF_EVENT_WALK_CYCLES] = {"walk_cycles", "walk cycles"},
 };
 
 const char *pf_event_key(enum pf_event event)
@@ -60,6 +61,14 @@ double pf_rate_per_1000_instructions(const struct pf_report_tally *tally, size_t
         pf_tally_has(tally, PF_EVENT_INSTRUCTIONS) ? tally->values[PF_EVENT_INSTRUCTIONS] : 0;
     return pf_tally_has(tally, event) && instructions
                ? (double)tally->values[event] * 1000 / (double)instructions
+               : -1;
+}
+
+double pf_walk_share(const struct pf_report_tally *tally)
+{
+    uint64_t cycles = pf_tally_has(tally, PF_EVENT_CYCLES) ? tally->values[PF_EVENT_CYCLES] : 0;
+    return pf_tally_has(tally, PF_EVENT_WALK_CYCLES) && cycles
+               ? (double)pf_min(tally->values[PF_EVENT_WALK_CYCLES], cycles) / (double)cycles
                : -1;
 }
 

@@ -36,3 +36,6 @@ struct pf_word pf_rate_word(double rate);
 
 /* "3" for an OpenMP thread, "tid 4711", "40 others" or "uncounted". */
 struct pf_word pf_tally_name(const struct pf_report_tally *tally);
+
+/* The share of the cycles in which a page walk for data was under way, from 0 to 1; or -1. */
+double pf_walk_share(const struct pf_report_tally *tally);

@@ -2,6 +2,7 @@
 #include "report/fields.h"
 
 #include "report/advice.h"
+#include "report/counts.h"
 #include "report/words.h"
 
 static const char *level_name(unsigned level)
@@ -17,6 +18,12 @@ static const char *spot_kind_name(unsigned kind)
 static const char *cause_name(unsigned cause)
 {
     return pf_sample_cause_name(cause);
+}
+
+static const char *state_name(unsigned state)
+{
+    static const char *const names[] = {"ended", "running", "ending", "killed"};
+    return names[state];
 }
 
 static bool get_spot(const void *root, const void *owner, size_t index, void *item)
@@ -38,6 +45,7 @@ static const char *put_spot(void *owner, size_t index, const void *item)
 /* What is worked out from the whole report when it is written. */
 struct derived {
     unsigned format;
+    double walk_share;
     char version[32], advice_kind[32], advice[sizeof((struct pf_advice *)0)->message];
 };
 
@@ -46,7 +54,9 @@ static bool get_derived(const void *root, const void *owner, size_t index, void 
     (void)owner, (void)index;
     struct derived *out = item;
     struct pf_advice advice = pf_report_advice(root);
-    *out = (struct derived){.format = PF_REPORT_FORMAT, .version = PF_VERSION};
+    struct pf_report_tally total = pf_report_total_tally(root);
+    *out = (struct derived){
+        .format = PF_REPORT_FORMAT, .walk_share = pf_walk_share(&total), .version = PF_VERSION};
     pf_format(out->advice_kind, sizeof out->advice_kind, "%s", advice.kind);
     pf_format(out->advice, sizeof out->advice, "%s", advice.message);
     return true;
@@ -130,6 +140,34 @@ static const struct pf_field usage_fields[] = {
 };
 #undef PF_OWNER
 
+#define PF_OWNER struct pf_report_settings
+static const struct pf_field settings_fields[] = {
+    PF_ROW("regions",   TEXT, NONE, PF_AT(regions)),
+    PF_ROW("keep_heap", FLAG, NONE, PF_AT(keep_heap)),
+    {0},
+};
+#undef PF_OWNER
+
+#define PF_OWNER struct pf_process_row
+static const struct pf_field process_fields[] = {
+    PF_ROW("program",         TEXT,         NONE, PF_AT(program)),
+    PF_ROW("pid",             COUNT,        NONE, PF_AT(pid)),
+    PF_ROW("state",           ENUM,         NONE, PF_AT(state), .name = state_name, .capacity = PF_STATE_KILLED + 1),
+    PF_ROW("signal",          COUNT,        NONE, PF_AT(signal), PF_OR_NULL),
+    PF_ROW("started_ms",      MILLISECONDS, NONE, PF_AT(started_ms)),
+    PF_ROW("elapsed_ms",      MILLISECONDS, NONE, PF_AT(elapsed_ms)),
+    PF_ROW("cpu_ms",          MILLISECONDS, NONE, PF_AT(cpu_ms)),
+    PF_ROW("peak_bytes",      BYTES,        NONE, PF_AT(peak_bytes)),
+    PF_ROW("anonymous_bytes", BYTES,        NONE, PF_AT(anonymous_bytes)),
+    PF_ROW("large_bytes",     BYTES,        NONE, PF_AT(large_bytes)),
+    PF_ROW("threads",         COUNT,        NONE, PF_AT(threads)),
+    PF_ROW("cpus",            TEXT,         NONE, PF_AT(cpus)),
+    PF_ROW("page_faults",     COUNT,        NONE, PF_AT(page_faults)),
+    PF_ROW("dtlb_misses",     COUNT,        NONE, PF_AT(dtlb_misses), PF_IF(has_dtlb_misses)),
+    {0},
+};
+#undef PF_OWNER
+
 #define PF_OWNER struct pf_note
 static const struct pf_field note_fields[] = {
     PF_ROW("level",   ENUM, NONE, PF_AT(level), .name = level_name, .capacity = PF_NOTE_FALLBACK + 1),
@@ -143,6 +181,10 @@ static const struct pf_field note_fields[] = {
 static const struct pf_field head_fields[] = {
     PF_ROW("format",  COUNT, NONE, PF_AT(format)),
     PF_ROW("version", TEXT,  NONE, PF_AT(version)),
+    {0},
+};
+static const struct pf_field walk_fields[] = {
+    PF_ROW("walk_share", REAL, NONE, PF_AT(walk_share)),
     {0},
 };
 static const struct pf_field advice_fields[] = {
@@ -164,8 +206,13 @@ const struct pf_field pf_report_fields[] = {
     PF_ROW("rank",       INDEX,  NONE,  PF_AT(rank)),
     PF_ROW("rank_count", COUNT,  MAX,   PF_AT(rank_count), PF_OR_NULL),
     PF_ROW("processes",  COUNT,  NONE,  PF_AT(processes), .at_least_one = true),
+    PF_ROW("partial",    FLAG,   MAX,   PF_AT(partial)),
+    PF_ROW("signal",     COUNT,  MAX,   PF_AT(signal), PF_OR_NULL),
     /* Ranks run side by side, so the job's time is the longest. */
     PF_ROW("elapsed_ms", COUNT,  MAX,   PF_AT(elapsed_ms)),
+    PF_ROW("settings",   OBJECT, NONE,  PF_AT(settings), PF_IF(settings.known), .members = settings_fields),
+    PF_ROW("memory",     OBJECT, ITEMS, PF_AT(memory), PF_IF(memory.known), .needs_all = true,
+                                        .members = pf_memory_fields),
     PF_ROW("regions",    LIST,   ITEMS, PF_THROUGH(pf_region_adapter, struct pf_region_item, PF_REGION_COUNT + 1),
                                         .members = pf_region_fields, .required = true),
     PF_ROW("regions_unavailable", TEXT, NONE, PF_AT(regions_unavailable)),
@@ -175,9 +222,15 @@ const struct pf_field pf_report_fields[] = {
     PF_ROW("placement",  OBJECT, ITEMS, PF_AT(placement), .members = pf_placement_fields),
     PF_ROW("migration",  OBJECT, ITEMS, PF_AT(migration), .members = pf_migration_fields),
     PF_ROW("counters",   OBJECT, ITEMS, .size = sizeof(PF_OWNER), .members = pf_count_fields),
+    PF_ROW(NULL,         OBJECT, NONE,  WORKED_OUT(walk_fields)),
     PF_ROW("profile",    OBJECT, ITEMS, PF_AT(hot_spots), PF_IF(hot_spots.wanted), .members = profile_fields),
     PF_ROW("usage",      OBJECT, ITEMS, PF_AT(usage), PF_IF(usage.known), .needs_all = true,
                                         .members = usage_fields),
+    PF_ROW("saved",      OBJECT, ITEMS, PF_AT(saved), PF_IF(saved.known), .members = pf_savings_fields),
+    PF_ROW("timeline",   LIST,   NONE,  PF_ARRAY(timeline.of), PF_LENGTH(timeline.count),
+                                        .members = pf_moment_fields),
+    PF_ROW("by_process", LIST,   NONE,  PF_ARRAY(by_process.of), PF_LENGTH(by_process.count),
+                                        .members = process_fields),
     PF_ROW("advice",     OBJECT, NONE,  WORKED_OUT(advice_fields)),
     PF_ROW("notes",      LIST,   NONE,  PF_ARRAY(notes), PF_LENGTH(note_count), .members = note_fields),
     {0},

@@ -10,7 +10,7 @@ extern const struct pf_field pf_report_fields[];
 
 /* The tables of its parts. */
 extern const struct pf_field pf_region_fields[], pf_placement_fields[], pf_migration_fields[],
-    pf_count_fields[];
+    pf_count_fields[], pf_memory_fields[], pf_moment_fields[], pf_savings_fields[];
 
 /* A region, with the totals of its shares. */
 struct pf_region_item {

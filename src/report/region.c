@@ -42,6 +42,19 @@ struct pf_report_region pf_report_all_regions(const struct pf_report *report)
     return all;
 }
 
+struct pf_memory_use pf_report_memory(const struct pf_report *report)
+{
+    struct pf_report_region all = pf_report_all_regions(report);
+    struct pf_memory_use memory = report->memory;
+    if (!memory.known)
+        memory = (struct pf_memory_use){.known = !*report->regions_unavailable,
+                                        .inferred = pf_report_is_inferred(&all),
+                                        .anonymous_bytes = pf_report_resident_bytes(&all),
+                                        .large_bytes = pf_report_large_bytes(&all)};
+    memory.large_bytes = pf_min(memory.large_bytes, memory.anonymous_bytes);
+    return memory;
+}
+
 uint64_t pf_report_resident_bytes(const struct pf_report_region *region)
 {
     uint64_t bytes = 0;

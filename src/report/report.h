@@ -4,9 +4,11 @@
 #include "base/event.h"
 #include "base/hot_spots.h"
 #include "base/log.h"
+#include "base/memory_use.h"
 #include "base/region.h"
 #include "config/batch_job.h"
 #include "report/numa.h"
+#include "report/processes.h"
 
 enum { PF_REPORT_FORMAT = 1, PF_REPORT_MAX_SHARES = 8, PF_REPORT_MAX_THREADS = 2048 };
 
@@ -89,6 +91,19 @@ struct pf_report_usage {
     uint64_t peak_bytes; /* resident, in all regions and outside them, but without hugetlb; 0 if unknown */
 };
 
+/* Against base pages. All of it is inferred. */
+struct pf_report_savings {
+    bool known;
+    bool at_most; /* it is not known how much of the large pages was used */
+    uint64_t faults, fault_ns, cpu_ms;
+};
+
+/* The options that advice might name. */
+struct pf_report_settings {
+    bool known, keep_heap;
+    char regions[64];
+};
+
 struct pf_report {
     char program[256];
     char host[72];
@@ -96,11 +111,18 @@ struct pf_report {
     int pid;
     int rank;           /* -1 outside MPI */
     int rank_count;     /* 0 if unknown */
-    unsigned processes; /* this report is of the largest of so many */
+    unsigned processes; /* this report is of the busiest of so many */
+    bool partial;       /* it was taken before the process, or its job, had ended */
+    unsigned signal;    /* that ended the process or its job, or 0 */
     uint64_t elapsed_ms;
     char regions_unavailable[160]; /* why the kernel's figures could not be read, or "" */
     size_t region_count;
     struct pf_report_region regions[PF_REGION_COUNT + 1];
+    struct pf_memory_use memory;
+    struct pf_timeline timeline; /* from the process's start */
+    struct pf_report_savings saved;
+    struct pf_report_settings settings;
+    struct pf_process_table by_process;
     struct pf_report_counters counters;
     struct pf_report_usage usage;
     struct pf_hot_spots hot_spots;
@@ -123,6 +145,9 @@ void pf_report_add_region(struct pf_report *report, const struct pf_report_regio
 /* The shares of all regions together. */
 struct pf_report_region pf_report_all_regions(const struct pf_report *report);
 
+/* All anonymous memory; or, of a report that lacks that, the regions'. */
+struct pf_memory_use pf_report_memory(const struct pf_report *report);
+
 /* The sum of a region's shares, and of those that are not on base pages. */
 uint64_t pf_report_resident_bytes(const struct pf_report_region *region);
 uint64_t pf_report_large_bytes(const struct pf_report_region *region);
@@ -141,7 +166,10 @@ int pf_report_print(const struct pf_report *report, int fd);
  * Returns 0, -ELIBACC without jansson, or -errno. */
 int pf_report_save(const struct pf_report *report, const char *path);
 
-/* The same for a text that is ready. */
+/* Whether `path` is a descriptor, device or FIFO: something to write into, never to replace. */
+bool pf_report_is_stream(const char *path);
+
+/* pf_report_save for a text that is ready. */
 int pf_report_write(const char *path, const char *json);
 
 /* Whether those would refuse `path` because it leads to what another user put in a shared folder. */

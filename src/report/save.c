@@ -33,8 +33,7 @@ int pf_report_descriptor(const char *path)
     return -1;
 }
 
-/* Whether `path` is a descriptor, device or FIFO: something to write into, never to replace. */
-static bool is_stream(const char *path)
+bool pf_report_is_stream(const char *path)
 {
     struct stat status;
     return pf_report_descriptor(path) >= 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
@@ -75,7 +74,7 @@ int pf_report_path(const struct pf_report *report, const char *pattern, char *bu
     if (path.length + 1 >= capacity)
         return -ENAMETOOLONG;
     bool several = report->rank > 0 || (report->rank == 0 && report->rank_count != 1);
-    return several && !unique && !is_stream(buffer) ? insert_rank(report->rank, &path) : 0;
+    return several && !unique && !pf_report_is_stream(buffer) ? insert_rank(report->rank, &path) : 0;
 }
 
 bool pf_report_is_one_each(const char *pattern)
@@ -163,7 +162,7 @@ int pf_report_write(const char *given, const char *json)
     if (type && type != S_IFREG)
         return write_into(path, json);
     /* The link for another process's pipe names no file, yet it can be opened. */
-    if (!type && strncmp(path, "/proc/", 6) == 0 && is_stream(given))
+    if (!type && strncmp(path, "/proc/", 6) == 0 && pf_report_is_stream(given))
         return write_into(given, json);
     /* So that a file which must be overwritten in place is not lost for nothing. */
     struct rlimit limit;

@@ -59,12 +59,14 @@ static void print_heading(const struct pf_report *report, struct pf_summary *sum
 
 int pf_report_print(const struct pf_report *report, int fd)
 {
-    static pf_section *const sections[] = {pf_view_memory, pf_view_threads, pf_view_numa,
-                                           pf_view_counts, pf_view_spots,   pf_view_notes};
+    static pf_section *const sections[] = {pf_view_memory, pf_view_threads,   pf_view_numa, pf_view_counts,
+                                           pf_view_spots,  pf_view_processes, pf_view_notes};
     struct pf_summary summary = pf_summary_on(fd, "pagefit:   ");
     print_heading(report, &summary);
     for (size_t i = 0; i < PF_COUNT(sections); i++)
         sections[i](report, &summary.view);
-    pf_view_row(&summary.view, "advice", NULL, "%s", pf_report_advice(report).message);
+    struct pf_advice advice = pf_report_advice(report);
+    if (*advice.message)
+        pf_view_row(&summary.view, "advice", NULL, "%s", advice.message);
     return summary.error;
 }

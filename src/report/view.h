@@ -47,9 +47,19 @@ void pf_bar_of(double amount, double whole, int shade, struct pf_bar *out);
 void pf_bar_of_pages(const struct pf_report_region *region, struct pf_bar *out);
 void pf_bar_of_nodes(const struct pf_report_placement *placement, struct pf_bar *out);
 
-/* Adds the rank and the number of processes, as in ", rank 3 of 8 on node7". */
+/* Bytes on large pages and the rest, as part of `whole`. */
+void pf_bar_of_memory(uint64_t bytes, uint64_t large_bytes, uint64_t whole, struct pf_bar *out);
+
+/* The row that leads pf_view_memory. */
+void pf_view_memory_use(const struct pf_memory_use *memory, struct pf_view *view);
+
+/* The rows of pf_view_processes. There are so many `processes` in all. */
+void pf_view_process_table(const struct pf_process_table *table, size_t processes, struct pf_view *view);
+
+/* Adds the rank, the number of processes and an unusual end, as in ", rank 3 of 8 on node7". */
 void pf_view_process(const struct pf_report *report, struct pf_text *out);
 
 /* The sections, in their order. Each draws nothing if the report has nothing for it. */
 typedef void pf_section(const struct pf_report *report, struct pf_view *view);
-pf_section pf_view_memory, pf_view_threads, pf_view_numa, pf_view_counts, pf_view_spots, pf_view_notes;
+pf_section pf_view_memory, pf_view_threads, pf_view_numa, pf_view_counts, pf_view_processes, pf_view_spots,
+    pf_view_notes;

@@ -7,7 +7,7 @@
 
 enum { MOST_ROWS = 8, BUSIEST_ROWS = 6 };
 
-static void view_count(const struct pf_report *report, size_t event, struct pf_view *view)
+static void view_count(const struct pf_report *report, size_t event, const char *aside, struct pf_view *view)
 {
     const struct pf_report_counter *counter = &report->counters.of[event];
     const char *label = pf_report_event_label(report, event);
@@ -16,34 +16,43 @@ static void view_count(const struct pf_report *report, size_t event, struct pf_v
     double per_1000 = event == PF_EVENT_INSTRUCTIONS ? -1 : pf_rate_per_1000_instructions(&total, event);
     char line[512];
     struct pf_text text = PF_TEXT(line);
-    if (per_second >= 0)
+    bool is_share = event == PF_EVENT_WALK_CYCLES && pf_walk_share(&total) >= 0;
+    if (is_share)
+        pf_text_add(&text, "  up to %s of the time was lost to page walks",
+                    pf_percent_word((uint64_t)(pf_walk_share(&total) * 1e6), 1000000).text);
+    else if (per_second >= 0)
         pf_text_add(&text, "  %s/s", pf_rate_word(per_second).text);
-    if (per_1000 >= 0)
+    if (per_1000 >= 0 && !is_share)
         pf_text_add(&text, ", %s per 1000 instructions", pf_rate_word(per_1000).text);
     if (*counter->event && strcmp(counter->event, label) != 0)
         pf_text_add(&text, "  %s", counter->event);
     if (counter->inferred)
         pf_text_add(&text, " (inferred: it was counted part of the time)");
-    pf_view_row(view, label, pf_count_word(counter->value).text, "%s", text.length ? line + 2 : "");
+    pf_view_row(view, label, pf_count_word(counter->value).text, "%s%s", text.length ? line + 2 : "", aside);
 }
 
-/* A reason is said once. Without TLB counts, the other hardware events go unmentioned. */
+/* A reason is said once. Without TLB counts, the other hardware events go unmentioned. A machine
+ * that has no counters never will, so the summary spends few words on that. */
 static void view_events(const struct pf_report *report, struct pf_view *view)
 {
-    static const enum pf_event order[PF_EVENT_COUNT] = {PF_EVENT_DTLB_MISSES,  PF_EVENT_ITLB_MISSES,
-                                                        PF_EVENT_L1D_MISSES,   PF_EVENT_CYCLES,
-                                                        PF_EVENT_INSTRUCTIONS, PF_EVENT_PAGE_FAULTS};
+    static const enum pf_event order[PF_EVENT_COUNT] = {
+        PF_EVENT_DTLB_MISSES, PF_EVENT_ITLB_MISSES,  PF_EVENT_WALK_CYCLES, PF_EVENT_L1D_MISSES,
+        PF_EVENT_CYCLES,      PF_EVENT_INSTRUCTIONS, PF_EVENT_PAGE_FAULTS};
     const struct pf_report_counters *counters = &report->counters;
     bool has_tlb = counters->dtlb_misses.available || counters->itlb_misses.available;
-    const char *said = "";
+    bool is_brief = !has_tlb && !view->is_roomy && counters->page_faults.available &&
+                    strncmp(counters->unavailable, PF_NO_PMU, strlen(PF_NO_PMU)) == 0;
+    const char *said = "", *aside = is_brief ? "; TLB misses unavailable: no hardware counters here" : "";
     for (size_t i = 0; i < pf_report_event_count(report); i++) {
         size_t event = i < PF_EVENT_COUNT ? order[i] : i;
         const char *reason = pf_report_event_reason(report, event),
                    *label = pf_report_event_label(report, event);
         bool minor = event >= PF_BASIC_EVENTS && event < PF_EVENT_COUNT;
         if (counters->of[event].available) {
-            view_count(report, event, view);
-        } else if (minor ? has_tlb && *reason : has_tlb || event != PF_EVENT_ITLB_MISSES) {
+            view_count(report, event, event == PF_EVENT_PAGE_FAULTS ? aside : "", view);
+        } else if (minor
+                       ? has_tlb && *reason && event != PF_EVENT_WALK_CYCLES
+                       : has_tlb || event >= PF_EVENT_COUNT || (event != PF_EVENT_ITLB_MISSES && !is_brief)) {
             bool news = *reason && strcmp(reason, said) != 0;
             pf_view_row(view, event == PF_EVENT_DTLB_MISSES && !has_tlb ? "TLB misses" : label, NULL,
                         "unavailable%s%s", news ? ": " : "", news ? reason : "");

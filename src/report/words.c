@@ -1,6 +1,7 @@
 #include "report/words.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 
 struct pf_word pf_percent_word(uint64_t part, uint64_t whole)
@@ -51,6 +52,14 @@ struct pf_word pf_duration_word(uint64_t milliseconds)
     return word;
 }
 
+const struct pf_memory_name pf_memory_kinds[PF_MEMORY_KINDS] = {
+    [PF_MEMORY_HEAP] = {"heap", "heap"},
+    [PF_MEMORY_STATIC] = {"static", "static data"},
+    [PF_MEMORY_STACKS] = {"stacks", "stacks"},
+    [PF_MEMORY_MAPPINGS] = {"mappings", "the program's mappings"},
+    [PF_MEMORY_TABLES] = {"tables", "pagefit's tables"},
+};
+
 const char *pf_note_level_name(enum pf_note_level level)
 {
     static const char *const names[] = {"info", "warning", "fallback"};
@@ -95,4 +104,19 @@ void pf_report_add_list(const struct pf_cpuset *set, struct pf_text *out)
     if (comma)
         *comma = '\0';
     pf_text_add(out, "%s%s", list, comma ? ",..." : "");
+}
+
+struct pf_word pf_signal_word(unsigned signal)
+{
+#define NAMED(name) [name] = #name
+    static const char *const names[] = {NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),
+                                        NAMED(SIGTRAP), NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),
+                                        NAMED(SIGUSR1), NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE),
+                                        NAMED(SIGALRM), NAMED(SIGTERM), NAMED(SIGXCPU), NAMED(SIGXFSZ)};
+    struct pf_word word;
+    if (signal < PF_COUNT(names) && names[signal])
+        pf_format(word.text, sizeof word.text, "%s", names[signal]);
+    else
+        pf_format(word.text, sizeof word.text, "signal %u", signal);
+    return word;
 }

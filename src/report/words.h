@@ -13,6 +13,14 @@ struct pf_word pf_count_word(uint64_t count);
 /* "0.25 s", "2 min 5 s", "3 h 20 min". */
 struct pf_word pf_duration_word(uint64_t milliseconds);
 
+/* "SIGTERM", or "signal 40". */
+struct pf_word pf_signal_word(unsigned signal);
+
+/* A kind of memory: the JSON's key, and the summary's words. */
+extern const struct pf_memory_name {
+    const char *key, *words;
+} pf_memory_kinds[PF_MEMORY_KINDS];
+
 /* "info", "warning" or "fallback". */
 const char *pf_note_level_name(enum pf_note_level level);
 

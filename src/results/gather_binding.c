@@ -59,31 +59,45 @@ static void note_crowding(const struct crowding *crowding)
                 crowding->threads, cpus, cpus);
 }
 
-static void add_threads(bool of_team, struct pf_report_binding *out)
+static bool is_listed(const struct pf_report_binding *binding, int tid)
 {
+    for (size_t i = 0; i < binding->thread_count; i++)
+        if (binding->threads[i].tid == tid)
+            return true;
+    return false;
+}
+
+static void add_threads(enum pf_thread_kind kind, struct pf_report *report)
+{
+    struct pf_report_binding *out = &report->binding;
     struct crowding crowding = {.shared_cpu = -1};
     for (size_t i = 0; i < PF_MAX_THREAD_LOGS && out->thread_count < PF_REPORT_MAX_THREADS; i++) {
         struct pf_thread_cpus cpus;
-        if (!pf_thread_logs_read(of_team, i, &cpus))
+        if (!pf_thread_logs_read(kind, i, &cpus) ||
+            (kind == PF_THREAD_OF_OTHER_TEAM && is_listed(out, cpus.tid)))
             continue;
         struct pf_report_thread *thread = &out->threads[out->thread_count++];
-        *thread = (struct pf_report_thread){
-            .omp_thread = of_team ? (int)i : -1, .tid = cpus.tid, .node = pf_os_node_of(&cpus.seen)};
+        *thread = (struct pf_report_thread){.omp_thread = kind == PF_THREAD_OF_LEADING_TEAM ? (int)i : -1,
+                                            .tid = cpus.tid,
+                                            .node = pf_os_node_of(&cpus.seen)};
         format_cpus(&cpus.mask, thread->cpus, sizeof thread->cpus);
         format_cpus(&cpus.seen, thread->seen, sizeof thread->seen);
         add_to_crowding(&crowding, &cpus);
     }
-    note_crowding(&crowding);
+    /* Other teams need not have run at the same time. */
+    if (!report->partial && kind != PF_THREAD_OF_OTHER_TEAM)
+        note_crowding(&crowding);
 }
 
-void pf_gather_binding(struct pf_report_binding *out)
+void pf_gather_binding(struct pf_report *report)
 {
-    const char *why_free = pf_bind_monitor_end(), *policy = pf_thread_logs_policy();
+    struct pf_report_binding *out = &report->binding;
+    const char *why_free = report->partial ? NULL : pf_bind_monitor_end(), *policy = pf_thread_logs_policy();
     pf_format(out->policy, sizeof out->policy, "%s", policy[0] && !why_free ? policy : "none");
     pf_format(out->reason, sizeof out->reason, "%s", why_free ? why_free : pf_thread_logs_reason());
     out->thread_count = 0;
-    add_threads(true, out);
-    add_threads(false, out);
+    for (enum pf_thread_kind kind = 0; kind < PF_THREAD_KINDS; kind++)
+        add_threads(kind, report);
     if (!out->thread_count && !out->reason[0] && pf_bind_policy_is_explicit())
         pf_format(out->reason, sizeof out->reason,
                   "no OpenMP team was seen; plain threads need --bind-pthreads");

@@ -6,10 +6,10 @@
 #include "job/job.h"
 #include "job/settings.h"
 #include "os/file.h"
+#include "os/task_stat.h"
 #include "report/words.h"
 
 #include <string.h>
-#include <sys/resource.h>
 
 static const char off_reason[] = "counters are off; use --counters count";
 
@@ -69,8 +69,9 @@ static void add_thread(const struct pf_thread_counts *thread, void *context)
         tally->known |= 1U << event;
         tally->values[event] = from_kernel ? (uint64_t)thread->values.faults : thread->values.of[event].value;
     }
-    if (!thread->threads && (report->counters.dtlb_misses.available ||
-                             strcmp(report->counters.page_faults.event, PF_KERNEL_FAULTS) != 0))
+    if (!thread->threads && !report->partial &&
+        (report->counters.dtlb_misses.available ||
+         strcmp(report->counters.page_faults.event, PF_KERNEL_FAULTS) != 0))
         pf_note(PF_NOTE_INFO, "uncounted",
                 "the counts leave out threads with %s of CPU time: those that ended before counting began, "
                 "those that pthread_create did not start, and pagefit's own",
@@ -89,21 +90,16 @@ static void sort_tallies(struct pf_report_tallies *tallies)
     }
 }
 
-static uint64_t ms_of(struct timeval time)
-{
-    return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_usec / 1000;
-}
-
 /* getrusage's peak would include that of the program which executed this one. */
 static void gather_usage(struct pf_report_usage *out)
 {
-    struct rusage usage;
+    struct pf_task_stat stat;
     char peak[32];
     size_t bytes = 0;
     if (pf_os_read_field("/proc/thread-self/status", "VmHWM", peak, sizeof peak) == 0)
         pf_parse_size(pf_slice_of(peak), &bytes);
-    if (getrusage(RUSAGE_SELF, &usage) == 0)
-        *out = (struct pf_report_usage){true, ms_of(usage.ru_utime), ms_of(usage.ru_stime), bytes};
+    if (pf_program_stat(&stat) == 0)
+        *out = (struct pf_report_usage){true, stat.user_ms, stat.system_ms, bytes};
 }
 
 void pf_gather_counts(struct pf_report *report, bool abrupt)

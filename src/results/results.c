@@ -1,6 +1,7 @@
 #include "results/results.h"
 
 #include "job/job.h"
+#include "job/mailbox.h"
 #include "job/role.h"
 #include "job/settings.h"
 #include "os/packages.h"
@@ -8,6 +9,7 @@
 #include "os/vm.h"
 #include "results/gather.h"
 #include "results/json_probe.h"
+#include "results/snapshots.h"
 #include "results/streams.h"
 #include "sample/profiler.h"
 
@@ -17,10 +19,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct pf_report *report;
-static bool holds_locks;
+static struct pf_ending ending;
 
 /* exit takes the loader's lock itself, so there jansson may as well be loaded if no probe can run. */
 static void save_now(const char *path, bool abrupt)
@@ -46,7 +49,7 @@ static bool may_be_in_handler(void)
     for (int signal = 1; signal < NSIG; signal++)
         if (sigaction(signal, NULL, &action) == 0 && (action.sa_flags & SA_NODEFER))
             return true;
-    return !sigisemptyset(&blocked) || holds_locks;
+    return !sigisemptyset(&blocked) || ending.with_locks || ending.signal;
 }
 
 /* Where both go to one file, the program's last lines belong before the summary. This is exit's own next
@@ -81,12 +84,29 @@ static void summarise(bool abrupt)
     }
 }
 
-static void finish_head(const char *pattern, bool notable, bool abrupt)
+static void collect(void)
+{
+    struct pf_process_row row = pf_row_of(report);
+    bool matters = pf_matters_to_job(report);
+    /* A signal for the whole job reaches a script and its programs at about the same time. */
+    pf_mailbox_await_ends(ending.signal && !pf_is_notable(report));
+    struct pf_mailbox *mailbox = pf_mailbox_open();
+    if (!mailbox)
+        return;
+    if (matters)
+        pf_mailbox_put(&row, report);
+    pf_mailbox_get(report);
+    report->signal = report->signal ? report->signal : row.signal;
+    mailbox->is_collected = true;
+    pf_mailbox_close();
+}
+
+static void finish_head(const char *pattern, bool abrupt)
 {
     bool one_each = pf_report_is_one_each(pattern);
     if (one_each)
         save(pattern, abrupt);
-    pf_job_collect(report, notable);
+    collect();
     summarise(abrupt);
     /* A rank that the head started has written its own. */
     if (pattern[0] && !one_each && report->rank == pf_own_rank()->rank)
@@ -96,36 +116,34 @@ static void finish_head(const char *pattern, bool notable, bool abrupt)
 static void finish_other(const char *pattern, bool abrupt)
 {
     const struct pf_job *job = pf_job();
-    bool one_each = pf_report_is_one_each(pattern), forked = pf_job()->forks;
-    bool delivered = pf_job_deliver(report);
-    bool speaks = !delivered && !forked && (job->member || pf_settings()->verbosity == PF_VERBOSE);
-    if (speaks)
+    bool delivered = pf_deliver(report);
+    if (!delivered && !job->forks && pf_is_notable(report) &&
+        (job->member || pf_settings()->verbosity == PF_VERBOSE))
         summarise(abrupt);
-    bool own_file = !forked && (!delivered || report->rank != job->head_rank);
-    if (pattern[0] && (one_each || own_file))
+    if (pf_has_own_file(report, delivered))
         save(pattern, abrupt);
 }
 
 static void finish(void *is_abrupt)
 {
     const struct pf_job *job = pf_job();
-    bool abrupt = *(bool *)is_abrupt || holds_locks;
+    bool abrupt = *(bool *)is_abrupt || ending.with_locks;
     if (!(report = pf_vm_map_table(sizeof *report))) {
         pf_error("there is no memory left for the summary");
         return;
     }
-    pf_gather_binding(&report->binding);
-    bool notable = report->binding.thread_count || pf_has_large_regions() || (pf_has_openmp() && !job->forks);
-    if (job->head || notable) {
-        pf_gather(report, abrupt);
-        if (pf_settings()->counters == PF_COUNTERS_SAMPLE)
-            pf_profiler_finish(abrupt && may_be_in_handler(), &report->hot_spots);
-        pf_log_to(pf_stream(STDERR_FILENO));
-        if (job->head)
-            finish_head(pf_settings()->report, notable, abrupt);
-        else
-            finish_other(pf_settings()->report, abrupt);
-    }
+    pf_snapshots_end();
+    report->signal = (unsigned)ending.signal;
+    pf_gather_binding(report);
+    if (!job->head && !pf_is_notable(report) && !pf_matters_to_job(report))
+        return;
+    if (ending.signal && !job->head)
+        pf_mailbox_announce_end();
+    pf_gather(report, abrupt);
+    if (pf_settings()->counters == PF_COUNTERS_SAMPLE)
+        pf_profiler_finish(abrupt && may_be_in_handler(), &report->hot_spots);
+    pf_log_to(pf_stream(STDERR_FILENO));
+    (job->head ? finish_head : finish_other)(pf_settings()->report, abrupt);
 }
 
 /* A crash handler's stack has a few KiB. While we are off it, the kernel would take it to be free, so no
@@ -133,7 +151,7 @@ static void finish(void *is_abrupt)
 static void finish_with_room(bool abrupt)
 {
     stack_t signal_stack;
-    if (sigaltstack(NULL, &signal_stack) != 0 || !(signal_stack.ss_flags & SS_ONSTACK)) {
+    if (syscall(SYS_sigaltstack, NULL, &signal_stack) != 0 || !(signal_stack.ss_flags & SS_ONSTACK)) {
         finish(&abrupt);
         return;
     }
@@ -144,17 +162,17 @@ static void finish_with_room(bool abrupt)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static bool has_something_to_say(void)
+bool pf_results_are_wanted(void)
 {
     const struct pf_job *job = pf_job();
-    if (pf_settings()->disable || (!pf_is_active() && !job->head))
+    if (pf_settings()->disable || (pf_settings()->excluded && !job->head))
         return false;
     return job->member || pf_settings()->report[0] || pf_settings()->verbosity == PF_VERBOSE;
 }
 
-void pf_results_write(bool abrupt, bool with_locks)
+void pf_results_write(struct pf_ending how)
 {
-    holds_locks = with_locks;
-    if (has_something_to_say())
-        finish_with_room(abrupt);
+    ending = how;
+    if (pf_results_are_wanted())
+        finish_with_room(how.abrupt);
 }

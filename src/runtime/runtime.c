@@ -2,12 +2,12 @@
 
 #include "base/thread_state.h"
 #include "bind/binding.h"
-#include "counters/counters.h"
 #include "heap/heap.h"
 #include "job/job.h"
 #include "job/settings.h"
 #include "numa/migration.h"
 #include "os/debug_tools.h"
+#include "os/fatal_signals.h"
 #include "os/memlock.h"
 #include "os/modules.h"
 #include "os/process.h"
@@ -17,6 +17,7 @@
 #include "pages/hugetlb/pool.h"
 #include "pages/promotion.h"
 #include "results/results.h"
+#include "results/snapshots.h"
 #include "results/streams.h"
 #include "runtime/fork_lock.h"
 #include "runtime/steps.h"
@@ -38,7 +39,7 @@ void _IO_list_resetlock(void);
 static struct {
     char **argv, **envp;
     atomic_bool has_settings, handles_forks;
-    bool exits_abruptly;
+    struct pf_ending ending;
 } state;
 
 static void read_settings(char *const *argv, char **envp)
@@ -62,6 +63,7 @@ static void reset_os(void)
     pf_worker_after_fork_in_child();
     pf_modules_after_fork_in_child();
     pf_memlock_after_fork_in_child();
+    pf_fork_forget_registrations();
 }
 
 static void prepare_worker_for_fork(void)
@@ -76,7 +78,21 @@ static void end_worker(void)
 
 static void write_results(void)
 {
-    pf_results_write(state.exits_abruptly, pf_runtime_holds_locks());
+    state.ending.with_locks = pf_runtime_holds_locks();
+    pf_results_write(state.ending);
+}
+
+static void start_os(void)
+{
+    pf_start_os(state.envp);
+}
+
+static void finish_by_signal(int signal);
+
+static void catch_signals(void)
+{
+    if (pf_results_are_wanted() && !pf_settings()->excluded)
+        pf_fatal_signals_catch((struct pf_fatal_hooks){finish_by_signal, pf_runtime_holds_locks});
 }
 
 enum phase { START, BEFORE_MAIN, BEFORE_FORK, IN_PARENT, IN_CHILD, AT_EXIT, PHASES };
@@ -89,7 +105,7 @@ static const struct component {
     void (*steps[PHASES])(void);
     bool always; /* it starts in an excluded program too */
 } components[] = {
-    /* os */        {.steps = {[START] = pf_start_os, [IN_CHILD] = reset_os}, .always = true},
+    /* os */        {.steps = {[START] = start_os, [IN_CHILD] = reset_os}, .always = true},
     /* settings */  {.steps = {[START] = join_job}, .always = true},
     /* pages */     {.steps = {[START] = pf_start_pages, [BEFORE_MAIN] = pf_open_mounts,
                       [BEFORE_FORK] = pf_pages_before_fork, [IN_PARENT] = pf_pages_after_fork_in_parent,
@@ -103,6 +119,7 @@ static const struct component {
     /* threads */   {.steps = {[IN_CHILD] = pf_threads_reset}},
     /* results */   {.steps = {[START] = pf_start_results, [IN_CHILD] = pf_streams_after_fork_in_child,
                       [AT_EXIT] = write_results}, .always = true},
+    /* signals */   {.steps = {[START] = catch_signals, [IN_CHILD] = pf_fatal_signals_after_fork_in_child}},
     /* image */     {.steps = {[START] = pf_start_image, [BEFORE_MAIN] = pf_scan_image_before_main}},
     /* adoption */  {.steps = {[START] = pf_adopt_start, [IN_CHILD] = pf_adopt_after_fork_in_child}},
     /* stack */     {.steps = {[START] = pf_start_stack, [BEFORE_MAIN] = pf_watch_stack}},
@@ -115,7 +132,8 @@ static const struct component {
     /* numa */      {.steps = {[BEFORE_MAIN] = pf_start_numa, [IN_CHILD] = pf_numa_after_fork_in_child}},
     /* reserve */   {.steps = {[BEFORE_MAIN] = pf_map_reserve}},
     /* counters */  {.steps = {[START] = pf_start_counters, [BEFORE_MAIN] = pf_count_application,
-                      [IN_CHILD] = pf_counters_after_fork_in_child}},
+                      [IN_CHILD] = pf_count_child}},
+    /* snapshots */ {.steps = {[BEFORE_MAIN] = pf_prepare_for_any_end, [IN_CHILD] = pf_snapshots_after_fork_in_child}},
     /* promotion */ {.steps = {[IN_PARENT] = pf_promotion_resume, [IN_CHILD] = pf_promotion_resume}},
 };
 /* clang-format on */
@@ -162,20 +180,32 @@ void pf_runtime_objects_loaded(void)
     errno = saved;
 }
 
-void pf_runtime_finish(bool abrupt)
+static void finish(struct pf_ending ending)
 {
     static atomic_int finished_in;
+    pf_fatal_signals_begin_exit();
     if (pf_os_is_filtered() || !pf_runtime_knows_process() ||
         atomic_exchange(&finished_in, getpid()) == getpid())
         return;
-    state.exits_abruptly = abrupt;
+    state.ending = ending;
     run_in_clean_state(AT_EXIT);
+}
+
+static void finish_by_signal(int signal)
+{
+    finish((struct pf_ending){.abrupt = true, .signal = signal});
+}
+
+void pf_runtime_finish(bool abrupt)
+{
+    finish((struct pf_ending){.abrupt = abrupt});
 }
 
 static void before_fork(void)
 {
     int saved = errno;
     pf_fork_lock();
+    pf_fork_await_registrations();
     run(BEFORE_FORK);
     errno = saved;
 }

@@ -12,6 +12,7 @@
 #include "job/settings.h"
 #include "numa/library.h"
 #include "numa/migration.h"
+#include "os/fatal_signals.h"
 #include "os/hooks.h"
 #include "os/mempolicy.h"
 #include "os/openmp.h"
@@ -23,6 +24,8 @@
 #include "pages/pages.h"
 #include "pages/placement.h"
 #include "pages/usage.h"
+#include "results/results.h"
+#include "results/snapshots.h"
 #include "results/streams.h"
 #include "sample/profiler.h"
 #include "stack/stack.h"
@@ -39,10 +42,10 @@ static struct {
     atomic_uint counting_in; /* 1 more than pf_job()->forks, in the process that has begun to count */
 } state;
 
-void pf_start_os(void)
+void pf_start_os(char **envp)
 {
     pf_os_use_real_clock();
-    pf_probe_enable();
+    pf_probe_enable(envp);
     pf_hooks_start();
 }
 
@@ -242,8 +245,28 @@ static void begin_counting(void)
 /* Under a bare preload, counting was asked for by name, so any process counts. */
 void pf_count_application(void)
 {
-    if (has_yet_to_count() && (!pf_job()->member || pf_is_application()))
+    if (has_yet_to_count() && (!pf_job()->member || pf_is_application() || !pf_looks_like_helper()))
         begin_counting();
+}
+
+/* The workers of a pool are counted like their parent. */
+void pf_count_child(void)
+{
+    bool was_counted = pf_counters_started_ms();
+    pf_counters_after_fork_in_child();
+    if (was_counted && pf_job()->member && pf_settings()->counters == PF_COUNTERS_COUNT)
+        begin_counting();
+}
+
+void pf_prepare_for_any_end(void)
+{
+    if (!pf_results_are_wanted())
+        return;
+    bool may_work = pf_has_openmp() || pf_has_large_regions() ||
+                    (pf_job()->member && !pf_is_wrapper() && !pf_is_system_utility());
+    if (may_work)
+        pf_fatal_signals_cover_stack();
+    pf_snapshots_start(may_work && pf_settings()->report[0]);
 }
 
 void pf_start_late_steps(const void *routine)

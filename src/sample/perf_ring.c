@@ -19,7 +19,7 @@
 
 #define FIELDS                                                                                               \
     (PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |           \
-     PERF_SAMPLE_REGS_USER)
+     PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER)
 
 union record {
     struct perf_event_header header;
@@ -27,7 +27,7 @@ union record {
         struct perf_event_header header;
         uint64_t pc, time_ns, address;
         uint32_t cpu, reserved;
-        uint64_t period, abi, registers[PF_SNAPSHOT_REGISTERS];
+        uint64_t period, count, enabled_ns, running_ns, abi, registers[PF_SNAPSHOT_REGISTERS];
     } sample;
     struct {
         struct perf_event_header header;
@@ -55,6 +55,7 @@ static struct perf_event_attr attributes_for(const struct perf_event_attr *event
                                               .sample_freq = PF_SAMPLE_HZ};
     attributes.size = sizeof attributes;
     attributes.sample_type = FIELDS;
+    attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attributes.sample_regs_user = REGISTER_MASK;
     attributes.exclude_kernel = attributes.exclude_hv = attributes.exclude_guest = 1;
     attributes.use_clockid = 1;
@@ -98,6 +99,13 @@ static void copy_out(const struct pf_perf_ring *ring, uint64_t position, void *t
     memcpy((char *)to + first, data, size - first);
 }
 
+uint64_t pf_perf_sample_weight(uint64_t period, uint64_t enabled_ns, uint64_t running_ns)
+{
+    return running_ns && running_ns < enabled_ns
+               ? (uint64_t)((double)period * (double)enabled_ns / (double)running_ns)
+               : period;
+}
+
 void pf_perf_ring_drain(struct pf_perf_ring *ring, int tid, struct pf_batch *batch)
 {
     uint64_t head = __atomic_load_n(&ring->header->data_head, __ATOMIC_ACQUIRE),
@@ -115,7 +123,9 @@ void pf_perf_ring_drain(struct pf_perf_ring *ring, int tid, struct pf_batch *bat
                                          .tid = tid,
                                          .cpu = (int)record.sample.cpu,
                                          .time_ns = record.sample.time_ns,
-                                         .weight = record.sample.period,
+                                         .weight = pf_perf_sample_weight(record.sample.period,
+                                                                         record.sample.enabled_ns,
+                                                                         record.sample.running_ns),
                                          .pc = record.sample.pc,
                                          .address = ring->knows_address ? record.sample.address : 0};
         memcpy(snapshot->registers, record.sample.registers, sizeof snapshot->registers);

@@ -14,6 +14,9 @@ struct pf_perf_ring {
 int pf_perf_ring_open(struct pf_perf_ring *ring, enum pf_sample_cause cause,
                       const struct perf_event_attr *event, int tid);
 
+/* The events that a sample stands for. One that takes turns on the PMU misses those in between. */
+uint64_t pf_perf_sample_weight(uint64_t period, uint64_t enabled_ns, uint64_t running_ns);
+
 /* Moves as many samples into `batch` as fit. */
 void pf_perf_ring_drain(struct pf_perf_ring *ring, int tid, struct pf_batch *batch);
 

@@ -32,3 +32,7 @@ endif()
 
 pagefit_test_program(page_hopper page_hopper.c)
 pagefit_script_test(counters_tenfold tenfold.sh)
+
+add_executable(tlb_events tlb_events.c)
+target_link_libraries(tlb_events PRIVATE pf_headers pagefit_static ${CMAKE_DL_LIBS})
+pagefit_guest_test(counters_tlb_events tlb_events.sh GUESTS x86 arm64 ppc64le)

@@ -26,14 +26,12 @@ check_mixed() {
     is "$(row 2.tid)" = "$(json r.json threads.2.tid)" "a thread's id"
 }
 
-# With PAPI's CPU component off, the kernel's own account of each thread serves.
-export LIBPFM_FORCE_PMU=none
-play mixed
+# Without perf events, the kernel's own account of each thread serves.
+ok "$PF_BIN/without_perf" "$PF_CLI" run --report r.json "$program" mixed
 is "$(json r.json counters.events.page_faults)" = getrusage "the source"
 check_mixed page_faults '1 2 3 4 5 6'
 is "$(row 0.page_faults)" -ge 1000 "the main thread's, with those of loading the program"
 is "$(row 0.dtlb_misses)" = null "a count that nothing measured"
-unset LIBPFM_FORCE_PMU
 
 presets NOT_DERIVED,perf::PAGE-FAULTS DERIVED_ADD,perf::PAGE-FAULTS,perf::MINOR-FAULTS
 echo 'PRESET,PAPI_TOT_INS,DERIVED_POSTFIX,N0|4|*|,perf::MINOR-FAULTS' >>presets.csv
@@ -54,10 +52,15 @@ is "$(sed -n '/DTLB misses/,/tid/p;$p' out)" = "$(cat said)" "the counts and the
 play forks
 about "$(json r.json counters.dtlb_misses)" 2 "the total without a child process"
 
+# Before glibc 2.34, the threads of timers come from pthread_create too.
 play hidden
-is "$(row 1.thread_count) $(row 1.dtlb_misses)" = "null null" "threads that were not counted"
-is "$(row 1.cpu_us)" -ge 200000 "their CPU time"
-has err 'note +the counts leave out threads'
+if grep -q libpthread.so "$program"; then
+    is "$(row 2.cpu_us)" -ge 200000 "the CPU time of a timer's thread"
+else
+    is "$(row 1.thread_count) $(row 1.dtlb_misses)" = "null null" "threads that were not counted"
+    is "$(row 1.cpu_us)" -ge 200000 "their CPU time"
+    has err 'note +the counts leave out threads'
+fi
 
 play squeezed
 is "$(json r.json counters.dtlb_misses)" = null "a total that lacks a thread"

@@ -40,7 +40,8 @@ echo 2 >/proc/sys/kernel/perf_event_paranoid
 rm /lib/libpapi.so*
 run
 has err 'unavailable: .*PAPI is not installed'
-has err 'page faults .* getrusage'
+has err 'page faults .* perf::PAGE-FAULTS'
+[ "$PF_GUEST" != arm64 ] || has err 'cycles .* perf::CYCLES'
 
 rm /lib/libjansson.so*
 ok env LD_PRELOAD="$PF_SHIM" PAGEFIT_REPORT=lost.json "$PF_BIN/team_faults"

@@ -19,7 +19,7 @@ fi
 export LIBPFM_FORCE_PMU=none
 play plain
 has out '^dtlb none'
-has out '^faults [1-9][0-9]{3} getrusage'
+has out '^faults [1-9][0-9]{3} perf::PAGE-FAULTS'
 has out '^reason .{20}'
 unset LIBPFM_FORCE_PMU
 

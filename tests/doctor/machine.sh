@@ -7,7 +7,11 @@ ok "$PF_CLI" doctor --json
 lacks err .
 is "$(json out kernel.release)" = "$(uname -r)" release
 is "$(json out base_page_size)" -eq "$(getconf PAGESIZE)" "base page size"
-is "$(json out libraries)" = '{"hwloc":true,"PAPI":true,"jansson":true,"libhugetlbfs":true,"Capstone":true,"libdw":true,"libnuma":true}' libraries
+# conda-forge has no libhugetlbfs.
+for library in hwloc PAPI jansson Capstone libdw libnuma; do
+    is "$(json out libraries.$library)" = true $library
+done
+grep -q '^PAGEFIT_BUNDLE_FROM:[A-Z]*=.' "$PF_BUILD/CMakeCache.txt" || is "$(json out libraries.libhugetlbfs)" = true libhugetlbfs
 is "$(json out counters.page_faults.count)" -ge 1024 "page faults of the trial"
 if [ "$(json out counters.dtlb_misses)" = null ]; then
     is "$(json out counters.unavailable)" != null "the reason for having no DTLB misses"

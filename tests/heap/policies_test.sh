@@ -84,5 +84,5 @@ for program in heap_own_malloc heap_linked_malloc; do
     fit "$PF_BIN/$program"
     has_times err 'has its own malloc' 1
     mostly_large
-    lacks r.json '"heap"'
+    lacks r.json '"kind": "heap"'
 done

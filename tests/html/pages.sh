@@ -15,7 +15,7 @@ page() {
     ok "$PF_CLI" report "$@" --html page.html
     lacks out .
     lacks err .
-    grep -Eo '<[a-zA-Z0-9]+' page.html | tr -d '<' | sort -u | grep -Evx 'meta|line|circle|rect' >tags
+    grep -Eo '<[a-zA-Z0-9]+' page.html | tr -d '<' | sort -u | grep -Evx 'meta|line|circle|rect|polygon' >tags
     has tags '^html$'
     while read -r tag; do
         echo "$tag" | grep -Eqx 'html|head|title|style|body|header|footer|section|h[123]|p|b|i|div|span|pre|code|ul|li|table|t[rhd]|details|summary|svg|g|text' ||

@@ -6,7 +6,7 @@ target_link_options(launched_static PRIVATE -static)
 if(NOT CMAKE_CROSSCOMPILING)
   pagefit_test_program(launched_static_pie launched.c)
   target_compile_options(launched_static_pie PRIVATE -fPIE)
-  target_link_options(launched_static_pie PRIVATE -static-pie)
+  set_target_properties(launched_static_pie PROPERTIES LINK_OPTIONS -static-pie)
 endif()
 
 # With no libc, so that it needs no 32-bit packages.

@@ -30,7 +30,7 @@ both() {
     try "$1" yes "$2" "$3"
     [ "$3" != "PAGEFIT_REPORT=$PWD/r.json" ] || rm r.json
     chmod 4755 "$1"
-    try "$1" no "$2" "$3" PAGEFIT_PAGES=base PAGEFIT_MISSPELT=1 PAGEFIT_VERBOSE=1 PAGEFIT_BIND=spread "PAGEFIT_JOB=1:0:0:0:0:0"
+    try "$1" no "$2" "$3" PAGEFIT_PAGES=base PAGEFIT_MISSPELT=1 PAGEFIT_VERBOSE=1 PAGEFIT_BIND=spread "PAGEFIT_JOB=1:0:0:0:0:0:0"
     [ ! -e r.json ] || fail "the caller had a file written"
 }
 

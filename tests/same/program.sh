@@ -16,7 +16,9 @@ for case in one_thread_at_fork namespaces no_children gives_up_root seccomp_filt
 done
 
 echo "Reports and samples change none of that."
-ok "$PF_CLI" run --report r.json --counters sample "$PF_BIN/same_loader" locked_loader
+# Before glibc 2.35, an unwinder takes the loader's lock.
+grep -q libpthread.so "$PF_BIN/same_loader" ||
+    ok "$PF_CLI" run --report r.json --counters sample "$PF_BIN/same_loader" locked_loader
 ok "$PF_CLI" run --report r.json --bind spread "$PF_BIN/same_loader" locked_loader
 is "$(json r.json binding.policy)" = spread "the binding"
 ok "$PF_CLI" run --report r.json "$PF_BIN/same_loader" floating_point

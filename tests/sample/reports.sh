@@ -45,6 +45,9 @@ first data name table
 sample "$kernels" exit_in_handler
 has err 'profile +unavailable: the program ended from a signal handler'
 
+# A build with conda's libraries knows their folder, so they cannot be hidden.
+! grep -q '^PAGEFIT_BUNDLE_FROM:[A-Z]*=.' "$PF_BUILD/CMakeCache.txt" || exit 0
+
 # An empty file under a library's name keeps it from loading.
 without() {
     rm -rf hidden

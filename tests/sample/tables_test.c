@@ -1,6 +1,7 @@
 /* The parts of the profile that are plain bookkeeping. */
 #include "sample/blocks.h"
 #include "sample/demangle.h"
+#include "sample/perf_ring.h"
 #include "sample/reservoir.h"
 #include "support/unit.h"
 
@@ -95,9 +96,17 @@ TEST(names_are_spelled_as_in_the_source)
     }
 }
 
+TEST(a_sample_stands_for_the_time_off_the_pmu_too)
+{
+    assert_int_equal(pf_perf_sample_weight(1000, 900, 900), 1000);
+    assert_int_equal(pf_perf_sample_weight(1000, 900, 300), 3000);
+    assert_int_equal(pf_perf_sample_weight(1000, 900, 0), 1000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sample_stands_for_the_time_off_the_pmu_too),
         cmocka_unit_test(a_long_run_keeps_its_total_and_the_share_of_each_phase),
         cmocka_unit_test(a_block_is_found_from_its_first_byte_to_its_last),
         cmocka_unit_test(a_sample_goes_to_the_block_of_its_own_time),

@@ -2,6 +2,7 @@
 # benchmarks/demo and tests/run, in a copy of the tree, on a machine of stand-ins that log their calls.
 # shellcheck source=tests/support/lib.sh
 . "$PF_TESTS/support/lib.sh"
+unset CC CXX FC
 
 tree="$scratch/source tree"
 mkdir -p bin "$tree/cmake" "$tree/benchmarks" "$tree/tests/guest" "$tree/build-demo/bin" "$tree/build-tests"

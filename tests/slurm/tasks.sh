@@ -56,3 +56,11 @@ shows team1 "$a" "$b"
 silent
 PAGEFIT_DISABLE=1 tasks -n 2 --cpu-bind=none --task-prolog "$PWD/prolog" "$teams" team=1
 shows team1 "$both" "$both"
+
+echo "scancel leaves a summary and a report, of the program that a task's script has started."
+srun -n 1 -c 2 --job-name cancelled "$PF_CLI" run --report r.json sh -c "$PF_BIN/job_worker fill=32 team ready wait; true" 2>job.err &
+await test -e ready
+ok scancel --name cancelled
+exits 143 wait $!
+has_times job.err 'summary of job_worker.*ended by SIGTERM' 1
+is "$(json r.json signal)" -eq 15 signal

@@ -103,7 +103,8 @@ void pf_doctor_run_trials(const struct pf_page_sizes *sizes, struct pf_doctor_tr
 
     const struct pf_doctor_library libraries[PF_DOCTOR_LIBRARY_COUNT] = {
         [PF_DOCTOR_HWLOC] = {"hwloc", "libhwloc15", "threads are not bound", false, has_hwloc},
-        [PF_DOCTOR_PAPI] = {"PAPI", "libpapi-dev", "TLB misses are not counted", false, pf_papi_loads()},
+        [PF_DOCTOR_PAPI] = {"PAPI", "libpapi-dev", "only the kernel's generic events are counted", false,
+                            pf_papi_loads()},
         /* This command is linked with it, and has started. */
         [PF_DOCTOR_JANSSON] = {"jansson", "libjansson4", "no JSON report is written", true, true},
         [PF_DOCTOR_HUGETLBFS] = {"libhugetlbfs", "libhugetlbfs0", "no hugetlbfs mount is used", true,

@@ -2,6 +2,7 @@
 #include "cli/html/cpu_chart.h"
 #include "cli/html/pages.h"
 #include "cli/html/sections.h"
+#include "cli/html/timeline.h"
 #include "report/advice.h"
 
 static void fill_line(const void *context, size_t index, struct pf_chart_line *line)
@@ -25,9 +26,13 @@ void pf_html_run(FILE *out, const struct pf_report *report, const char *file)
         pf_text_add(&text, " on %s", report->host);
     pf_view_process(report, &text);
     pf_html_begin(out, "run", pf_base_name(*report->program ? report->program : file), facts);
-    pf_html(out, "<p class=\"callout s0\"><b>Advice</b> %s.</p>\n", pf_report_advice(report).message);
+    struct pf_advice advice = pf_report_advice(report);
+    if (*advice.message)
+        pf_html(out, "<p class=\"callout s0\"><b>Advice</b> %s.</p>\n", advice.message);
     pf_html_tiles(out, report, report->binding.thread_count);
+    pf_html_card(out, report, pf_view_processes);
     pf_html_card(out, report, pf_view_memory);
+    pf_html_timeline(out, &report->timeline);
     pf_html_card(out, report, pf_view_spots);
     if (pf_html_open(out, report, pf_view_threads)) {
         pf_html_cpu_chart(out, report->binding.thread_count, fill_line, &report->binding);

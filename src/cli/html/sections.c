@@ -22,13 +22,13 @@ static void count_tile(FILE *out, const struct pf_report *report, enum pf_event 
 
 void pf_html_tiles(FILE *out, const struct pf_report *report, size_t threads)
 {
-    struct pf_report_region all = pf_report_all_regions(report);
-    uint64_t resident = pf_report_resident_bytes(&all);
+    struct pf_memory_use memory = pf_report_memory(report);
     char detail[96];
     pf_html(out, "<div class=\"tiles\">\n");
-    pf_format(detail, sizeof detail, "of %s resident", pf_bytes_word(resident).text);
-    if (resident)
-        pf_html_tile(out, "On large pages", pf_percent_word(pf_report_large_bytes(&all), resident).text,
+    pf_format(detail, sizeof detail, "of %s %s", pf_bytes_word(memory.anonymous_bytes).text,
+              report->memory.known ? "anonymous" : "in regions");
+    if (memory.anonymous_bytes)
+        pf_html_tile(out, "On large pages", pf_percent_word(memory.large_bytes, memory.anonymous_bytes).text,
                      detail);
     pf_format(detail, sizeof detail, "%s of CPU time",
               pf_duration_word(report->usage.user_ms + report->usage.system_ms).text);
@@ -48,10 +48,11 @@ static const struct card {
     const char *title, *caption;
 } cards[] = {
     {pf_view_memory, "Coverage",
-     "The pages that the kernel really gave each region, near the program's peak."},
+     "The pages that the kernel really gave, near the peak: to all anonymous memory, and to each region."},
     {pf_view_threads, "Thread placement", "Where the threads were allowed to run, and where they were seen."},
     {pf_view_numa, "NUMA nodes", "Where the heap and static data lay, and what migration did."},
     {pf_view_counts, "Counts", "Events of the whole run."},
+    {pf_view_processes, "Processes", "Those of the job that matter. The rest of the page is of the first."},
     {pf_view_spots, "Hot spots", "The sampled functions and arrays."},
     {pf_view_notes, "Notes", "What pagefit had to say during the run."},
 };

@@ -33,7 +33,7 @@ const char pf_html_style[] =
     ".chart{width:36%;min-width:110px}.rows .name{width:50%}.rows .chart{width:28%}.narrow .chart{width:22%}\n"
     ".marked{font-weight:600}.tag{margin-left:6px;padding:1px 6px;border:1px solid var(--shade);border-radius:9px;\n"
     "font-size:11px;font-weight:500;white-space:nowrap}\n"
-    "svg{display:block;width:100%;overflow:visible}rect,circle{fill:var(--shade)}line{stroke:var(--shade,var(--line))}\n"
+    "svg{display:block;width:100%;overflow:visible}rect,circle,polygon{fill:var(--shade)}line{stroke:var(--shade,var(--line))}\n"
     "text{fill:var(--soft);font-size:11px}.faint{opacity:.25}\n"
     ".bar{height:14px;border-radius:3px;background:var(--track);overflow:hidden}\n"
     ".ranks{min-width:960px}\n"

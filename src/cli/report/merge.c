@@ -20,11 +20,12 @@ static struct pf_figures figures_of(const struct pf_report *report, size_t threa
 {
     struct pf_report_region all = pf_report_all_regions(report);
     const struct pf_report_share *share = pf_report_main_share(&all);
-    uint64_t size = pf_report_resident_bytes(&all);
-    bool known = !*report->regions_unavailable;
+    struct pf_memory_use memory = pf_report_memory(report);
+    uint64_t size = memory.anonymous_bytes;
+    bool known = memory.known;
     return (struct pf_figures){{
         [PF_METRIC_SIZE] = {known, false, size},
-        [PF_METRIC_LARGE_BYTES] = {known && size, pf_report_is_inferred(&all), pf_report_large_bytes(&all)},
+        [PF_METRIC_LARGE_BYTES] = {known && size, memory.inferred, memory.large_bytes},
         [PF_METRIC_PAGE_SIZE] = {known && share && share->page_size, false, share ? share->page_size : 0},
         [PF_METRIC_THREADS] = {threads != 0, false, threads},
         [PF_METRIC_DTLB_MISSES] = counter_figure(&report->counters.dtlb_misses),

@@ -136,8 +136,9 @@ void pf_merge_print_table(const struct pf_merge *merge)
 
 void pf_merge_print_json(const struct pf_merge *merge)
 {
-    static const char *const summed[] = {"format",    "version",  "regions", "threads", "placement",
-                                         "migration", "counters", "profile", "usage"};
+    static const char *const summed[] = {"format",    "version",   "regions",  "threads",
+                                         "placement", "migration", "counters", "profile",
+                                         "usage",     "memory",    "saved"};
     json_t *total = pf_need(pf_encode(pf_report_fields, merge->total)), *json = json_object(),
            *reports = json_array(), *odd = json_array();
     for (size_t i = 0; i < PF_COUNT(summed); i++)
