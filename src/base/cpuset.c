@@ -21,6 +21,18 @@ bool pf_cpuset_equal(const struct pf_cpuset *a, const struct pf_cpuset *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
+void pf_cpuset_or(struct pf_cpuset *set, const struct pf_cpuset *other)
+{
+    for (size_t i = 0; i < PF_COUNT(set->words); i++)
+        set->words[i] |= other->words[i];
+}
+
+void pf_cpuset_and(struct pf_cpuset *set, const struct pf_cpuset *other)
+{
+    for (size_t i = 0; i < PF_COUNT(set->words); i++)
+        set->words[i] &= other->words[i];
+}
+
 int pf_cpuset_next(const struct pf_cpuset *set, int after)
 {
     for (int cpu = after + 1; cpu < PF_MAX_CPUS; cpu = (cpu | (PF_CPUSET_WORD_BITS - 1)) + 1) {

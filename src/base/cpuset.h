@@ -28,6 +28,10 @@ unsigned pf_cpuset_count(const struct pf_cpuset *set);
 unsigned pf_cpuset_common(const struct pf_cpuset *a, const struct pf_cpuset *b);
 bool pf_cpuset_equal(const struct pf_cpuset *a, const struct pf_cpuset *b);
 
+/* Both change `set`: to the union, and to the intersection. */
+void pf_cpuset_or(struct pf_cpuset *set, const struct pf_cpuset *other);
+void pf_cpuset_and(struct pf_cpuset *set, const struct pf_cpuset *other);
+
 /* The lowest member above `after`, or -1. Start with -1. */
 int pf_cpuset_next(const struct pf_cpuset *set, int after);
 

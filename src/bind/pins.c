@@ -3,11 +3,11 @@
 #include "base/lock.h"
 #include "os/affinity.h"
 #include "os/openmp.h"
+#include "os/process.h"
 #include "os/worker.h"
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { NONE_REPORTED = -3 };
@@ -57,11 +57,6 @@ static void leave(void)
 {
     pf_unlock(&lock);
     has_lock = false;
-}
-
-static int own_tid(void)
-{
-    return (int)syscall(SYS_gettid);
 }
 
 unsigned pf_pins_generation(void)
@@ -189,7 +184,7 @@ void pf_pin_enter(void)
 {
     if (self.link || !enter())
         return;
-    self.name = (struct pf_pin_target){own_tid(), pthread_self()};
+    self.name = (struct pf_pin_target){pf_os_own_tid(), pthread_self()};
     self.next = pins;
     self.link = &pins;
     if (self.next)
@@ -285,11 +280,11 @@ bool pf_pin_widen(void)
     if (!was_narrowed || !self.link || !enter())
         return false;
     follow_job_mask();
-    bool widens = self.name.tid == own_tid() && self.planned != PF_PLACE_FREE;
+    bool widens = self.name.tid == pf_os_own_tid() && self.planned != PF_PLACE_FREE;
     self.widenings += widens;
     if (widens)
         update_mask(&self);
-    else if (self.name.tid != own_tid())
+    else if (self.name.tid != pf_os_own_tid())
         widen_inherited_mask();
     leave();
     return widens;

@@ -3,12 +3,12 @@
 #include "base/lock.h"
 #include "base/text.h"
 #include "os/affinity.h"
+#include "os/process.h"
 
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The report reads a log while its thread may still be writing. It can then miss the newest CPU, no more. */
@@ -29,11 +29,6 @@ static struct log_table *const tables[PF_THREAD_KINDS] = {&team, &plain, &others
 static struct pf_lock lock; /* for writers */
 static char policy[PF_POLICY_NAME_SIZE];
 static const char *_Atomic reason = "";
-
-static int own_tid(void)
-{
-    return (int)syscall(SYS_gettid);
-}
 
 void pf_thread_log_sample(struct pf_thread_log *log)
 {
@@ -73,7 +68,7 @@ static struct pf_thread_log *begin(struct pf_thread_log *log)
         log->seen = (struct pf_cpuset){0};
         log->samples = 0;
     }
-    log->tid = own_tid();
+    log->tid = pf_os_own_tid();
     log->open = true;
     pf_thread_log_sample(log);
     return log;
@@ -104,7 +99,7 @@ void pf_thread_log_close(struct pf_thread_log *log)
 {
     struct pf_cpuset mask;
     pf_lock(&lock);
-    if (log->tid == own_tid() && pf_os_get_affinity(0, &mask) == 0) {
+    if (log->tid == pf_os_own_tid() && pf_os_get_affinity(0, &mask) == 0) {
         log->mask = mask;
         log->open = false;
         pf_thread_log_sample(log);

@@ -215,8 +215,6 @@ static bool try_preset(int preset, struct pf_derived_event *out)
     return try_terms(terms, info->count, out);
 }
 
-/* Takes the first candidate that counts the test workload. Failing that, the first that opens, which may
- * still count in a longer run. */
 static void try_candidate(int preset, const char *sum, struct pf_derived_event *out)
 {
     static struct pf_derived_event candidate;
@@ -228,6 +226,8 @@ static void try_candidate(int preset, const char *sum, struct pf_derived_event *
         *out = candidate;
 }
 
+/* Takes the first candidate that counts the test workload. Failing that, the first that opens, which may
+ * still count in a longer run. */
 static void choose_standard(size_t event, struct pf_derived_event *out)
 {
     const struct choice *choice = &choices[event];

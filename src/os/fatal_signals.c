@@ -1,6 +1,7 @@
 #include "os/fatal_signals.h"
 
 #include "os/file.h"
+#include "os/process.h"
 #include "os/spare_stack.h"
 #include "os/vm.h"
 #include "os/worker.h"
@@ -42,11 +43,6 @@ static struct sigaction *default_of(int signal)
     return NULL;
 }
 
-static int own_tid(void)
-{
-    return (int)syscall(SYS_gettid);
-}
-
 static void on_signal(int signal, siginfo_t *info, void *context);
 
 static bool is_ours(int signal)
@@ -81,14 +77,14 @@ static void end_on_return(int signal, siginfo_t *info, ucontext_t *context)
     restore_default(signal);
     sigfillset(&context->uc_sigmask);
     sigdelset(&context->uc_sigmask, signal);
-    if (!is_fault(info) && syscall(SYS_rt_tgsigqueueinfo, getpid(), own_tid(), signal, info) != 0)
-        syscall(SYS_tgkill, getpid(), own_tid(), signal);
+    if (!is_fault(info) && syscall(SYS_rt_tgsigqueueinfo, getpid(), pf_os_own_tid(), signal, info) != 0)
+        syscall(SYS_tgkill, getpid(), pf_os_own_tid(), signal);
 }
 
 static void end_now(void)
 {
     restore_default(state.signal);
-    syscall(SYS_tgkill, getpid(), own_tid(), state.signal);
+    syscall(SYS_tgkill, getpid(), pf_os_own_tid(), state.signal);
     unblock(state.signal);
 }
 
@@ -102,7 +98,7 @@ static bool halt_thread(const char *name, void *unused)
 {
     (void)unused;
     uint64_t tid = 0;
-    if (pf_parse_uint(pf_slice_of(name), &tid) == 0 && (int)tid != own_tid())
+    if (pf_parse_uint(pf_slice_of(name), &tid) == 0 && (int)tid != pf_os_own_tid())
         syscall(SYS_tgkill, getpid(), (int)tid, state.signal);
     return true;
 }
@@ -153,7 +149,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     int saved = errno, first = 0;
     if (state.process != getpid()) {
         end_on_return(signal, info, context);
-    } else if (atomic_compare_exchange_strong(&state.dying_thread, &first, own_tid())) {
+    } else if (atomic_compare_exchange_strong(&state.dying_thread, &first, pf_os_own_tid())) {
         state.signal = signal;
         pf_on_spare_stack(speak, NULL);
         end_on_return(signal, info, context);
@@ -163,9 +159,9 @@ static void on_signal(int signal, siginfo_t *info, void *context)
         else
             end_on_return(signal, info, context);
     } else if ((info->si_code == SI_TIMER && info->si_value.sival_ptr == &state) ||
-               (first == own_tid() && is_fault(info))) {
+               (first == pf_os_own_tid() && is_fault(info))) {
         end_now();
-    } else if (first != own_tid()) {
+    } else if (first != pf_os_own_tid()) {
         if (is_fault(info) || !state.hooks.is_needed())
             wait_for_end();
         state.one_runs_on = true;
@@ -229,7 +225,7 @@ void pf_fatal_signals_begin_exit(void)
 {
     int first = 0;
     if (state.process == getpid() && !atomic_compare_exchange_strong(&state.dying_thread, &first, EXITING) &&
-        first != EXITING && first != own_tid())
+        first != EXITING && first != pf_os_own_tid())
         wait_for_end();
 }
 

@@ -26,8 +26,7 @@ int pf_os_usable_nodes(struct pf_cpuset *out)
     int mode = 0;
     if (syscall(SYS_get_mempolicy, &mode, bound.words, MAX_NODES, NULL, 0L) == 0 &&
         (mode & 0xff) == MPOL_BIND)
-        for (size_t i = 0; i < PF_COUNT(bound.words); i++)
-            out->words[i] &= bound.words[i];
+        pf_cpuset_and(out, &bound);
     return 0;
 }
 
@@ -39,8 +38,7 @@ int pf_os_compute_nodes(struct pf_cpuset *out)
     if (!error && pf_os_read(list, sizeof list, "/sys/devices/system/node/has_cpu") > 0 &&
         pf_cpuset_parse(pf_slice_trim(pf_slice_of(list)), &with_cpus) == 0 &&
         pf_cpuset_common(out, &with_cpus))
-        for (size_t i = 0; i < PF_COUNT(out->words); i++)
-            out->words[i] &= with_cpus.words[i];
+        pf_cpuset_and(out, &with_cpus);
     return error;
 }
 

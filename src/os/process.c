@@ -18,6 +18,11 @@
 #include <time.h>
 #include <unistd.h>
 
+int pf_os_own_tid(void)
+{
+    return (int)syscall(SYS_gettid);
+}
+
 /* It opens no file, because the program may rely on getting the lowest free descriptor. A main thread that
  * has called pthread_exit stays listed as a zombie; /proc/self/exe then no longer resolves. */
 unsigned pf_os_live_threads(void)

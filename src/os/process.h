@@ -3,6 +3,9 @@
 
 #include "base/util.h"
 
+/* gettid, which glibc has only from 2.30. */
+int pf_os_own_tid(void);
+
 /* The number of live threads, or 0 if /proc is not available. */
 unsigned pf_os_live_threads(void);
 

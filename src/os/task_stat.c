@@ -42,6 +42,17 @@ int pf_os_task_stat(int pid, int tid, struct pf_task_stat *out)
     return 0;
 }
 
+size_t pf_os_peak_bytes(int tid)
+{
+    char path[32] = "/proc/thread-self/status", peak[32];
+    size_t bytes = 0;
+    if (tid)
+        pf_format(path, sizeof path, "/proc/%d/status", tid);
+    if (pf_os_read_field(path, "VmHWM", peak, sizeof peak) == 0)
+        pf_parse_size(pf_slice_of(peak), &bytes);
+    return bytes;
+}
+
 bool pf_os_process_lives(int pid)
 {
     struct pf_task_stat stat;

@@ -14,6 +14,10 @@ struct pf_task_stat {
 /* Of one thread, or with a `tid` of 0 of the whole process. Returns 0 or -errno. */
 int pf_os_task_stat(int pid, int tid, struct pf_task_stat *out);
 
+/* The peak of the resident bytes, without hugetlb, of the process that has thread `tid`, or with 0 of the
+ * caller's. Returns 0 if it cannot be read. */
+size_t pf_os_peak_bytes(int tid);
+
 /* False for a zombie too. */
 bool pf_os_process_lives(int pid);
 

@@ -52,9 +52,8 @@ static void add_region(struct facts *facts, const struct pf_report_region *regio
     if (region->fell_back && (!facts->fallen || resident > pf_report_resident_bytes(facts->fallen)))
         facts->fallen = region;
     for (const struct pf_report_share *share = region->shares; share < region->shares + region->share_count;
-         share++) {
+         share++)
         facts->largest_page = pf_max(facts->largest_page, share->bytes ? share->page_size : 0);
-    }
 }
 
 static struct facts facts_of(const struct pf_report *report)

@@ -20,12 +20,6 @@ static const char *cause_name(unsigned cause)
     return pf_sample_cause_name(cause);
 }
 
-static const char *state_name(unsigned state)
-{
-    static const char *const names[] = {"ended", "running", "ending", "killed"};
-    return names[state];
-}
-
 static bool get_spot(const void *root, const void *owner, size_t index, void *item)
 {
     (void)root;
@@ -152,7 +146,8 @@ static const struct pf_field settings_fields[] = {
 static const struct pf_field process_fields[] = {
     PF_ROW("program",         TEXT,         NONE, PF_AT(program)),
     PF_ROW("pid",             COUNT,        NONE, PF_AT(pid)),
-    PF_ROW("state",           ENUM,         NONE, PF_AT(state), .name = state_name, .capacity = PF_STATE_KILLED + 1),
+    PF_ROW("state",           ENUM,         NONE, PF_AT(state), .name = pf_process_state_name,
+                                                  .capacity = PF_STATE_KILLED + 1),
     PF_ROW("signal",          COUNT,        NONE, PF_AT(signal), PF_OR_NULL),
     PF_ROW("started_ms",      MILLISECONDS, NONE, PF_AT(started_ms)),
     PF_ROW("elapsed_ms",      MILLISECONDS, NONE, PF_AT(elapsed_ms)),

@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+const char *pf_process_state_name(unsigned state)
+{
+    static const char *const names[] = {"ended", "running", "ending", "killed"};
+    return names[state];
+}
+
 struct pf_process_row *pf_processes_find(struct pf_process_table *table, int pid)
 {
     for (struct pf_process_row *row = table->of; row < table->of + table->count; row++)

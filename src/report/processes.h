@@ -7,6 +7,8 @@ enum { PF_MAX_PROCESS_ROWS = 64 };
 
 enum pf_process_state { PF_STATE_ENDED, PF_STATE_RUNNING, PF_STATE_ENDING, PF_STATE_KILLED };
 
+const char *pf_process_state_name(unsigned state);
+
 struct pf_process_row {
     char program[40], cpus[64];
     int pid;

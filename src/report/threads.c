@@ -51,8 +51,7 @@ void pf_report_gather_cpus(const struct pf_report_binding *binding, bool seen, s
     for (size_t i = 0; i < binding->thread_count; i++) {
         struct pf_cpuset own; /* a list that was cut short still gives its start */
         pf_cpuset_parse(pf_slice_of(seen ? binding->threads[i].seen : binding->threads[i].cpus), &own);
-        for (size_t word = 0; word < PF_COUNT(own.words); word++)
-            out->words[word] |= own.words[word];
+        pf_cpuset_or(out, &own);
     }
 }
 

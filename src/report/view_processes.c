@@ -10,7 +10,6 @@ static void view_row(const struct pf_process_table *table, const struct pf_proce
 {
     static const char *const headings[] = {"peak", "large pages", "threads", "CPUs"};
     static const int widths[] = {10, 11, 7, 6};
-    static const char *const states[] = {"", "running", "ending", "killed"};
     struct pf_word time = {"CPU time"}, words[COLUMNS];
     struct pf_cell cells[COLUMNS];
     struct pf_bar bar;
@@ -22,7 +21,9 @@ static void view_row(const struct pf_process_table *table, const struct pf_proce
         words[THREADS] = pf_count_word(row->threads);
         pf_format(label, sizeof label, "  %d", row->pid);
         struct pf_word signal = pf_signal_word(row->signal);
-        const char *state = row->signal ? signal.text : states[row->state];
+        const char *state = row->signal                    ? signal.text
+                            : row->state == PF_STATE_ENDED ? ""
+                                                           : pf_process_state_name(row->state);
         pf_format(name, sizeof name, "%s%s%s", row->program, *state ? ", " : "", state);
         pf_bar_of((double)row->cpu_ms, (double)table->of[0].cpu_ms, 0, &bar);
     }

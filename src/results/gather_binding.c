@@ -31,8 +31,7 @@ static void add_to_crowding(struct crowding *crowding, const struct pf_thread_cp
     /* A free thread may well start next to another, so it takes many samples to mean anything. */
     enum { ENOUGH_SAMPLES = 100 };
     crowding->threads++;
-    for (size_t i = 0; i < PF_COUNT(thread->mask.words); i++)
-        crowding->masks.words[i] |= thread->mask.words[i];
+    pf_cpuset_or(&crowding->masks, &thread->mask);
     const struct pf_cpuset *used = pf_cpuset_count(&thread->mask) > 1 && thread->samples >= ENOUGH_SAMPLES
                                        ? &thread->seen
                                        : &thread->mask;

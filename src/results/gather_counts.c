@@ -5,7 +5,6 @@
 #include "counters/threads.h"
 #include "job/job.h"
 #include "job/settings.h"
-#include "os/file.h"
 #include "os/task_stat.h"
 #include "report/words.h"
 
@@ -94,12 +93,8 @@ static void sort_tallies(struct pf_report_tallies *tallies)
 static void gather_usage(struct pf_report_usage *out)
 {
     struct pf_task_stat stat;
-    char peak[32];
-    size_t bytes = 0;
-    if (pf_os_read_field("/proc/thread-self/status", "VmHWM", peak, sizeof peak) == 0)
-        pf_parse_size(pf_slice_of(peak), &bytes);
     if (pf_program_stat(&stat) == 0)
-        *out = (struct pf_report_usage){true, stat.user_ms, stat.system_ms, bytes};
+        *out = (struct pf_report_usage){true, stat.user_ms, stat.system_ms, pf_os_peak_bytes(0)};
 }
 
 void pf_gather_counts(struct pf_report *report, bool abrupt)

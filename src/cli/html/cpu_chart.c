@@ -78,8 +78,8 @@ void pf_html_cpu_chart(FILE *out, size_t count,
     bool spans_nodes = false;
     for (size_t i = 0; i < count; i++) {
         fill(context, i, &line);
-        for (size_t word = 0; word < PF_COUNT(all.words); word++)
-            all.words[word] |= line.allowed.words[word] | line.seen.words[word];
+        pf_cpuset_or(&all, &line.allowed);
+        pf_cpuset_or(&all, &line.seen);
         if (line.node >= 0 && line.node < PF_MAX_CPUS)
             pf_cpuset_add(&nodes, (unsigned)line.node);
         spans_nodes |= line.node < 0;

@@ -109,8 +109,8 @@ static void find_unmeasured(struct pf_merge *merge)
 static struct pf_cpuset footprint_of(const struct pf_merge_row *row, bool or_seen)
 {
     struct pf_cpuset cpus = row->pinned;
-    for (size_t word = 0; word < PF_COUNT(cpus.words) && or_seen; word++)
-        cpus.words[word] |= row->seen.words[word];
+    if (or_seen)
+        pf_cpuset_or(&cpus, &row->seen);
     return cpus;
 }
 
@@ -118,8 +118,7 @@ static void report_sharing(struct pf_merge *merge, struct pf_merge_row *a, struc
                            bool or_seen)
 {
     struct pf_cpuset common = footprint_of(a, or_seen), other = footprint_of(b, or_seen);
-    for (size_t word = 0; word < PF_COUNT(common.words); word++)
-        common.words[word] &= other.words[word];
+    pf_cpuset_and(&common, &other);
     char cpus[96];
     struct pf_text text = PF_TEXT(cpus);
     pf_report_add_set("", "CPU", &common, &text);

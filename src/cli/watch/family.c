@@ -1,7 +1,7 @@
 #include "cli/watch/family.h"
 
-#include "base/log.h"
 #include "base/text.h"
+#include "cli/allocate.h"
 #include "os/file.h"
 
 #include <errno.h>
@@ -23,9 +23,8 @@ static void add(struct pf_family *family, int pid)
     struct pf_relative relative = {.pid = pid};
     if (pf_os_task_stat(pid, 0, &relative.stat) != 0 || relative.stat.state == 'Z')
         return;
-    if (!(family->count & (family->count - 1)) &&
-        !(family->of = reallocarray(family->of, 2 * family->count + 1, sizeof relative)))
-        pf_die("out of memory");
+    if (!(family->count & (family->count - 1)))
+        family->of = pf_need(reallocarray(family->of, 2 * family->count + 1, sizeof relative));
     family->of[family->count++] = relative;
 }
 

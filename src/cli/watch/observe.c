@@ -98,15 +98,14 @@ static int read_process(const struct pf_relative *relative, struct pf_observatio
     row->started_ms = relative->stat.started_ms;
     row->elapsed_ms = now_ms - pf_min(now_ms, row->started_ms);
 
-    char path[48], peak[32];
+    char path[48];
     out->thread_count = 0;
     pf_format(path, sizeof path, "/proc/%d/task", row->pid);
     pf_os_each_entry(path, add_thread, out);
     row->threads = (unsigned)out->thread_count;
     struct pf_cpuset cpus = {0};
     for (size_t i = 0; i < out->thread_count; i++)
-        for (size_t word = 0; word < PF_COUNT(cpus.words); word++)
-            cpus.words[word] |= out->threads[i].cpus.words[word];
+        pf_cpuset_or(&cpus, &out->threads[i].cpus);
     struct pf_text list = PF_TEXT(row->cpus);
     pf_report_add_list(&cpus, &list);
 
@@ -114,13 +113,9 @@ static int read_process(const struct pf_relative *relative, struct pf_observatio
     int task = row->pid, error = read_memory(task, out);
     if (!out->memory.anonymous_bytes && out->thread_count > 1)
         error = read_memory(task = out->threads[1].tid, out);
-    size_t peak_bytes = 0;
-    pf_format(path, sizeof path, "/proc/%d/status", task);
-    if (pf_os_read_field(path, "VmHWM", peak, sizeof peak) == 0)
-        pf_parse_size(pf_slice_of(peak), &peak_bytes);
     row->anonymous_bytes = out->memory.anonymous_bytes;
     row->large_bytes = out->memory.large_bytes;
-    row->peak_bytes = pf_max(peak_bytes, row->anonymous_bytes);
+    row->peak_bytes = pf_max(pf_os_peak_bytes(task), row->anonymous_bytes);
     out->under_pagefit = out->has_openmp = false;
     pf_format(path, sizeof path, "/proc/%d/maps", task);
     pf_os_each_line(path, note_library, out);

@@ -23,10 +23,8 @@ const struct pf_syntax pf_watch_syntax = {
     .summary = "show a running job's pages, threads, faults and TLB misses",
     .usage = "[options] PID",
     .description = "Shows a process of yours as the kernel sees it, whether or not it runs under pagefit. Of "
-                   "a script, it shows the "
-                   "busiest descendant and lists the others. In a terminal it refreshes until the process "
-                   "ends; elsewhere it looks once, "
-                   "unless --interval is given.",
+                   "a script, it shows the busiest descendant and lists the others. In a terminal it "
+                   "refreshes until the process ends; elsewhere it looks once, unless --interval is given.",
     .flags =
         {
             {"once", NULL, "look once, and end", PF_STORE(struct options, once)},
